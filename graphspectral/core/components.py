@@ -1,0 +1,99 @@
+"""Connected components, and subgraphs laid out in breadth-first order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphspectral.core.arrays import Array, Csr, as_csr
+from graphspectral.core.kernels import kernel
+
+
+class Components(NamedTuple):
+    """The components of a graph, numbered by their first node."""
+
+    labels: Array
+    order: Array
+    """All nodes, component by component, each in breadth-first order."""
+    bounds: Array
+    depths: Array
+    """The steps from each component's first node to its farthest one."""
+
+    @property
+    def sizes(self) -> Array:
+        """The number of nodes in each component."""
+        return np.diff(self.bounds)
+
+    def members(self, component: int) -> Array:
+        """Return the nodes of one component, in breadth-first order."""
+        return self.order[self.bounds[component] : self.bounds[component + 1]]
+
+
+def find_components(graph: Csr) -> Components:
+    """Search the graph breadth first."""
+    labels, order = np.full(graph.size, -1, np.int32), np.empty(graph.size, np.int32)
+    bounds, depths = np.zeros(graph.size + 1, np.int64), np.zeros(graph.size, np.int64)
+    count = _search(graph, labels, order, bounds, depths)
+    return Components(labels, order, bounds[: count + 1].copy(), depths[:count].copy())
+
+
+@kernel
+def _search(graph: Csr, labels: Array, order: Array, bounds: Array, depths: Array) -> int:
+    indptr, indices, _ = graph
+    count = n_seen = 0
+    for root in range(len(labels)):
+        if labels[root] >= 0:
+            continue
+        labels[root], order[n_seen] = count, root
+        position = n_seen
+        n_seen += 1
+        level_end = n_seen
+        while position < n_seen < len(labels):
+            if position == level_end:
+                depths[count] += 1
+                level_end = n_seen
+            node = order[position]
+            position += 1
+            for edge in range(indptr[node], indptr[node + 1]):
+                if labels[indices[edge]] < 0:
+                    labels[indices[edge]], order[n_seen] = count, indices[edge]
+                    n_seen += 1
+        count += 1
+        bounds[count] = n_seen
+    return count
+
+
+def subgraph(graph: Csr, members: Array, position: Array | None = None) -> Csr:
+    """Return the graph on `members`, in that order; rows are left unsorted.
+
+    `position` maps each node to its new number, or to -1. Pass it to cut out many subgraphs
+    without paying for the whole graph each time.
+    """
+    members = members.astype(np.int32)
+    if position is None:
+        position = np.full(graph.size, -1, np.int32)
+        position[members] = np.arange(len(members))
+    most = (graph.indptr[members + 1] - graph.indptr[members]).sum()
+    indptr = np.zeros(len(members) + 1, np.int64)
+    indices, weights = np.empty(most, np.int32), np.empty(most)
+    _copy_rows(graph, members, position, indptr, indices, weights)
+    return as_csr(indptr, indices[: indptr[-1]], weights[: indptr[-1]])
+
+
+@kernel
+def _copy_rows(
+    graph: Csr, members: Array, position: Array, indptr: Array, indices: Array, weights: Array
+) -> None:
+    count = 0
+    for row in range(len(members)):
+        for edge in range(graph.indptr[members[row]], graph.indptr[members[row] + 1]):
+            indices[count], weights[count] = position[graph.indices[edge]], graph.weights[edge]
+            count += indices[count] >= 0
+        indptr[row + 1] = count
+
+
+def row_sums(graph: Csr) -> Array:
+    """Return each node's weighted degree."""
+    sums = np.zeros(graph.size)
+    filled = np.flatnonzero(np.diff(graph.indptr))
+    sums[filled] = np.add.reduceat(graph.weights, graph.indptr[filled])
+    return sums

@@ -1,0 +1,141 @@
+"""The graph that every algorithm works on."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from graphspectral.core.arrays import Array, Csr, Nodes, as_csr, frozen
+from graphspectral.core.components import Components, find_components, row_sums
+from graphspectral.core.errors import counted
+from graphspectral.core.immutable import Immutable
+from graphspectral.core.names import node_index, positions_by_name
+
+if TYPE_CHECKING:
+    import igraph
+    import networkx as nx
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph(Immutable):
+    """An undirected graph with positive weights and named nodes. Make one with `as_graph`.
+
+    >>> graph = gs.as_graph(nx.Graph([("a", "b"), ("b", "c"), ("c", "c")]))
+    >>> graph
+    <Graph: 3 nodes, 2 edges, unweighted; 1 self-loop dropped>
+    >>> graph.degrees
+    array([1., 2., 1.])
+    """
+
+    adjacency: sp.csr_array
+    """The symmetric matrix of weights, with an empty diagonal."""
+    nodes: Nodes
+    """The name of each row."""
+    arcs: sp.csr_array | None = None
+    """The matrix as the source oriented it, so that `adjacency` is arcs + arcsᵀ; or None."""
+    weight: str | None = None
+    """Where the weights came from, if the source had any."""
+    notes: tuple[str, ...] = ()
+    """What was dropped, unused or unmatched on the way in."""
+    columns: Mapping[Hashable, Any] = field(default_factory=dict)
+    """The values behind `attributes`: a list each, with None where a node has no value."""
+
+    def __post_init__(self) -> None:
+        for matrix in (self.adjacency, self.arcs):
+            if matrix is not None:
+                for array in (matrix.data, matrix.indices, matrix.indptr):
+                    array.flags.writeable = False
+
+    @property
+    def n_nodes(self) -> int:
+        """The number of nodes."""
+        return len(self.nodes)
+
+    @property
+    def n_edges(self) -> int:
+        """The number of edges, each counted once."""
+        return self.adjacency.nnz // 2
+
+    @cached_property
+    def degrees(self) -> Array:
+        """The total weight at each node."""
+        return frozen(row_sums(self.csr))
+
+    @property
+    def attributes(self) -> "pd.DataFrame":
+        """A new table of the node attributes, indexed by node."""
+        import pandas as pd
+
+        def exact(values: list[Any]) -> Any:
+            # A gap must not turn whole numbers, which may be ids, into floats.
+            gapped = set(map(type, values)) == {int, type(None)}
+            return pd.array(values) if gapped else values
+
+        columns = {name: exact(values) for name, values in self.columns.items()}
+        return pd.DataFrame(columns, index=node_index(self.nodes))
+
+    @cached_property
+    def csr(self) -> Csr:
+        """The adjacency matrix as kernels take it."""
+        return as_csr(self.adjacency.indptr, self.adjacency.indices, self.adjacency.data)
+
+    @cached_property
+    def components(self) -> Components:
+        """The connected components."""
+        return find_components(self.csr)
+
+    @cached_property
+    def positions(self) -> Mapping[Hashable, int]:
+        """The row of each node."""
+        return positions_by_name(self.nodes)
+
+    def largest_component(self) -> "Graph":
+        """Return the component with the most nodes, in the same node order."""
+        if len(self.components.sizes) <= 1:
+            return self
+        rows = np.flatnonzero(self.components.labels == self.components.sizes.argmax())
+        kept = rows.tolist()
+        return replace(
+            self,
+            adjacency=self.adjacency[rows][:, rows],
+            nodes=tuple(self.nodes[row] for row in kept),
+            arcs=None if self.arcs is None else self.arcs[rows][:, rows],
+            notes=(),
+            columns={name: [values[row] for row in kept] for name, values in self.columns.items()},
+        )
+
+    def to_networkx(self) -> "nx.Graph":
+        """Return an undirected networkx graph with the weights and node attributes."""
+        import networkx as nx
+
+        graph = nx.Graph()
+        graph.add_nodes_from(self.nodes)
+        for name, values in self.columns.items():
+            pairs = zip(self.nodes, values, strict=True)
+            nx.set_node_attributes(graph, {n: v for n, v in pairs if v is not None}, name)
+        edges = sp.triu(self.adjacency, format="coo")
+        sources, targets = (map(self.nodes.__getitem__, ends.tolist()) for ends in edges.coords)
+        graph.add_weighted_edges_from(zip(sources, targets, edges.data.tolist(), strict=True))
+        return graph
+
+    def to_igraph(self) -> "igraph.Graph":
+        """Return an undirected igraph graph; the vertex attribute `name` holds the nodes."""
+        import igraph
+
+        edges = sp.triu(self.adjacency, format="coo")
+        attributes = {str(name): list(values) for name, values in self.columns.items()}
+        return igraph.Graph(
+            self.n_nodes,
+            np.column_stack(edges.coords).tolist(),
+            vertex_attrs=attributes | {"name": list(self.nodes)},
+            edge_attrs={"weight": edges.data.tolist()},
+        )
+
+    def __repr__(self) -> str:
+        weights = "unweighted" if self.weight is None else f"weighted by {self.weight}"
+        size = f"{counted(self.n_nodes, 'node')}, {counted(self.n_edges, 'edge')}, {weights}"
+        return f"<Graph: {'; '.join([size, *self.notes])}>"

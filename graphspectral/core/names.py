@@ -1,0 +1,38 @@
+"""Looking nodes up by name, and turning names into a pandas index."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from graphspectral.core.arrays import Array, Nodes
+from graphspectral.core.errors import InputError, brief
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def positions_by_name(nodes: Iterable[Hashable]) -> dict[Hashable, int]:
+    """Return the position of each node."""
+    return {node: position for position, node in enumerate(nodes)}
+
+
+def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Array:
+    """Return the positions of the nodes, refusing one that the graph lacks."""
+    try:
+        return np.fromiter(map(positions.__getitem__, nodes), np.int64)
+    except KeyError as error:
+        node = error.args[0]
+        twin = next((other for other in positions if str(other) == str(node)), None)
+        hint = "" if twin is None else f", but it has {brief(twin)}: the types differ"
+        raise InputError(f"the graph has no node {brief(node)}{hint}") from None
+
+
+def node_index(nodes: Nodes) -> "pd.Index":
+    """Return an index of the very names: no tuple is unpacked and no integer becomes a float."""
+    import pandas as pd
+
+    if isinstance(nodes, range):
+        return pd.Index(nodes, name="node")
+    dtype = None if set(map(type, nodes)) in ({int}, {str}) else object
+    return pd.Index(list(nodes), dtype=dtype, name="node", tupleize_cols=False)

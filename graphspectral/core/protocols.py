@@ -1,0 +1,50 @@
+"""All that the filtered eigensolver asks of an operator and of its blocks of vectors."""
+
+from typing import Any, Protocol, Self, TypeVar
+
+import numpy as np
+
+from graphspectral.core.arrays import Array
+
+
+class Block(Protocol):
+    """A tall matrix with a row a node. The solver only slices and assigns whole columns."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> Any: ...
+    def __getitem__(self, columns: tuple[slice, slice], /) -> Self: ...
+    def __setitem__(self, columns: tuple[slice, slice], values: Any, /) -> None: ...
+
+
+AnyBlock = TypeVar("AnyBlock", bound=Block)
+
+
+class Operator(Protocol[AnyBlock]):
+    """A matrix A, self-adjoint under the inner product of `gram`, with spectrum in [0, bound]."""
+
+    size: int
+    bound: float
+    n_null: int
+    """1 if the constant vector is a null vector, otherwise 0."""
+
+    def new_block(self, width: int, dtype: Any, start: AnyBlock | None = None) -> AnyBlock:
+        """Return a block that begins with the columns of `start` and is zero elsewhere."""
+
+    def randomize(self, block: AnyBlock, first: int, rng: np.random.Generator) -> None:
+        """Fill the columns from `first` on with random vectors of about unit length."""
+
+    def apply(
+        self, block: AnyBlock, out: AnyBlock, scale: float = 1, shift: float = 0, keep: float = 0
+    ) -> None:
+        """Set out to scale · (A − shift) block + keep · out."""
+
+    def gram(self, left: AnyBlock, right: AnyBlock) -> Array:
+        """Return the inner products of all pairs of columns, in float64."""
+
+    def combine(self, block: AnyBlock, mixture: Array, out: AnyBlock, add: bool = False) -> None:
+        """Set out to block @ mixture, or add that to it. `out` may be `block`."""
+
+    def residual_norms(self, block: AnyBlock, image: AnyBlock, values: Array) -> Array:
+        """Return the length of each column of image − block · values."""

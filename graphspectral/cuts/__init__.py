@@ -1,0 +1,1 @@
+"""Scores, rounding, sweeps and refinement, on arrays only."""

@@ -1,0 +1,1 @@
+"""Coordinates and features for nodes."""

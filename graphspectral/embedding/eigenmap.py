@@ -1,0 +1,69 @@
+"""Laplacian eigenmaps (Belkin and Niyogi, 2003)."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from graphspectral.core.arrays import Array, Seed
+from graphspectral.core.components import Components
+from graphspectral.core.errors import check_count
+from graphspectral.core.memory import check_fits
+from graphspectral.core.threads import using_threads
+from graphspectral.io.convert import as_graph
+from graphspectral.results.embedding import Embedding
+from graphspectral.spectral.components import fix_signs, solve_components
+from graphspectral.spectral.spectrum import DEFAULT_TOLERANCE, check_tolerance
+
+
+def eigenmap(
+    graph: Any,
+    dim: int = 2,
+    *,
+    tol: float = DEFAULT_TOLERANCE,
+    rng: Seed = 0,
+    n_jobs: int | None = None,
+) -> Embedding:
+    """Return the lowest solutions of L y = λ D y after the constant one, with yᵀDy = 1.
+
+    Each component of a disconnected graph gets its own eigenmap, shrunk to a width that follows
+    its number of nodes, and a place of its own in the first two dimensions.
+
+    >>> gs.eigenmap(nx.cycle_graph(10))
+    <Embedding: eigenmap of 10 nodes in 2 dimensions>
+    """
+    tol = check_tolerance(tol)
+    graph = as_graph(graph)
+    dim = check_count("dim", dim, max(graph.n_nodes - 1, 0), "n nodes span only n − 1 dimensions")
+    check_fits(8 * dim * graph.n_nodes, f"{dim:,} dimensions", "ask for fewer")
+    vectors = np.zeros((graph.n_nodes, dim))
+    with using_threads(n_jobs):
+        for batch in solve_components(graph, dim + 1, True, tol, np.random.default_rng(rng)):
+            volumes = graph.degrees[batch.members].sum(axis=1)[:, None, None]
+            coordinates = batch.vectors[:, :, 1:] / np.sqrt(volumes)
+            vectors[batch.members, : coordinates.shape[2]] = coordinates
+    fix_signs(vectors)
+    if len(graph.components.sizes) > 1:
+        _set_apart(vectors, graph.components)
+    return Embedding(vectors, graph.nodes, "eigenmap")
+
+
+def _set_apart(vectors: Array, components: Components) -> None:
+    """Pack the components in rows of squares, largest first. The largest keeps its coordinates."""
+    sizes, labels = components.sizes, components.labels
+    reach = np.zeros(len(sizes))
+    np.maximum.at(reach, labels, abs(vectors).max(axis=1))
+    ranking = np.argsort(-sizes, kind="stable")
+    radii = (reach[ranking[0]] or 1) * np.sqrt(sizes / sizes.max())
+    vectors *= (radii / np.where(reach > 0, reach, 1))[labels, None]
+
+    sides = 3 * radii[ranking]
+    row_length = math.inf if vectors.shape[1] == 1 else 1.5 * np.linalg.norm(sides)
+    centres = np.zeros((len(sizes), 2))
+    left = bottom = height = 0.0
+    for component, side in zip(ranking.tolist(), sides.tolist(), strict=True):
+        if left + side > row_length:
+            left, bottom, height = 0.0, bottom + height, 0.0
+        centres[component] = left + side / 2, bottom + side / 2
+        left, height = left + side, max(height, side)
+    vectors[:, :2] += (centres - centres[ranking[0]])[labels, : vectors.shape[1]]

@@ -1,0 +1,1 @@
+"""Results out, in formats that other tools open."""

@@ -1,0 +1,163 @@
+"""The rules that turn any source's edges into a `Graph`: weights, repeats, loops and direction."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from types import EllipsisType
+from typing import Any, TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+
+from graphspectral.core.arrays import Array, Csr, Nodes, as_csr
+from graphspectral.core.errors import InputError, brief, counted, listing
+from graphspectral.core.graph import Graph
+from graphspectral.core.kernels import kernel, scramble
+
+WeightChoice: TypeAlias = str | int | EllipsisType | None
+"""A field's name, a column's position, None for no weights, or `...` for the default."""
+
+_ROUNDING = 1e-6  # covers float32, and weights printed to seven digits
+
+
+@dataclass
+class Description:
+    """All that a source says, besides its edges."""
+
+    nodes: Nodes
+    weight: str | None = None
+    notes: list[str] = field(default_factory=list)
+    columns: Mapping[Hashable, Any] = field(default_factory=dict)
+
+
+def choose_weight(fields: Iterable[Any], weight: WeightChoice, usual: Iterable[str] = ()) -> Any:
+    """Return the edge field that holds the weights, or None. `usual` adds default names."""
+    fields = list(fields)
+    if weight is None or weight in fields:
+        return weight
+    for wanted in ("weight", *usual) if weight is ... else (str(weight).lower(),):
+        matches = [name for name in fields if str(name).lower() == wanted]
+        if len(matches) > 1:
+            raise InputError(f"{listing(matches)} could each be the weight; name one with weight=")
+        if matches:
+            return matches[0]
+    if weight is ...:
+        return None
+    raise InputError(f"no edge has the weight {weight!r}; the fields are {listing(fields) or 'none'}")
+
+
+def unused_note(names: Iterable[Any]) -> list[str]:
+    """Return the note that names numeric fields which are not the weight."""
+    text = listing(names)
+    return [f"unused: {text}"] if text else []
+
+
+def graph_from_edges(
+    description: Description,
+    sources: Array,
+    targets: Array,
+    weights: Array | None = None,
+    undirected: Array | bool = False,
+    place: Callable[[int], str] | None = None,
+) -> Graph:
+    """Build a graph from edges between node positions.
+
+    `undirected` marks the edges that the source declares so. `place` names an edge's line or row.
+    """
+    size = len(description.nodes)
+    if weights is None:
+        weights = np.ones(len(sources))
+    else:
+        _check_weights(weights, description.nodes, lambda i: (sources[i], targets[i]), place)
+    loops = sources == targets
+    _note_loops(description, np.count_nonzero(loops & (weights > 0)))
+    kept = ~loops & (weights > 0)
+
+    def matrix(chosen: Array) -> sp.csr_array:
+        which = slice(None) if chosen.all() else chosen
+        ends = tuple(end[which].astype(np.int32, copy=False) for end in (sources, targets))
+        return sp.csr_array((weights[which], ends), shape=(size, size))
+
+    if np.all(undirected):
+        edges = matrix(kept)
+        return _finish(description, edges + edges.T, None)
+    if not np.any(undirected):
+        return _finish(description, *_settle_direction(matrix(kept)))
+    edges = matrix(kept & undirected)
+    adjacency, arcs = _settle_direction(matrix(kept & np.logical_not(undirected)))
+    return _finish(description, adjacency + edges + edges.T, None if arcs is None else arcs + edges)
+
+
+def graph_from_matrix(description: Description, matrix: sp.csr_array) -> Graph:
+    """Build a graph from a float64 matrix without repeats, which the graph then owns."""
+
+    def ends(entry: int) -> tuple[int, int]:
+        return int(np.searchsorted(matrix.indptr, entry, "right")) - 1, matrix.indices[entry]
+
+    if _check_weights(matrix.data, description.nodes, ends) == 0:
+        matrix.eliminate_zeros()
+    n_loops, symmetric = _inspect(as_csr(matrix.indptr, matrix.indices, matrix.data))
+    _note_loops(description, n_loops)
+    if n_loops:
+        matrix = matrix - sp.diags_array(matrix.diagonal())
+    return _finish(description, *((matrix, None) if symmetric else _settle_direction(matrix)))
+
+
+def _check_weights(
+    weights: Array,
+    nodes: Nodes,
+    ends: Callable[[int], tuple[int, int]],
+    place: Callable[[int], str] | None = None,
+) -> float:
+    """Refuse a weight that is negative or not finite; return the least one."""
+    least = weights.min(initial=1)
+    if not (least >= 0 and weights.max(initial=1) < np.inf):
+        edge = int(np.argmin((weights >= 0) & (weights < np.inf)))
+        source, target = (brief(nodes[end]) for end in ends(edge))
+        raise InputError(
+            f"{place(edge) + ': ' if place else ''}the edge from {source} to {target} has the "
+            f"{'negative ' if weights[edge] < 0 else ''}weight {weights[edge]:g}; weights must be "
+            "finite and not negative (weight=None ignores them)"
+        )
+    return float(least)
+
+
+def _note_loops(description: Description, count: Any) -> None:
+    if count:
+        description.notes.insert(0, f"{counted(int(count), 'self-loop')} dropped")
+
+
+def _settle_direction(arcs: sp.csr_array) -> tuple[sp.csr_array, sp.csr_array | None]:
+    """Return the adjacency matrix, and the arcs unless they are edges written both ways."""
+    reverse = arcs.T.tocsr()
+    mirrored = (
+        np.array_equal(arcs.indptr, reverse.indptr)
+        and np.array_equal(arcs.indices, reverse.indices)
+        and np.allclose(arcs.data, reverse.data, rtol=_ROUNDING, atol=0)
+    )
+    if not mirrored:
+        return arcs + reverse, arcs
+    np.maximum(reverse.data, arcs.data, out=reverse.data)
+    return reverse, None
+
+
+def _finish(description: Description, adjacency: sp.csr_array, arcs: sp.csr_array | None) -> Graph:
+    if float(adjacency.data.max(initial=0)) * adjacency.nnz > np.finfo(float).max:
+        raise InputError("the weights are too large to add up; divide them all by one number")
+    notes = tuple(description.notes)
+    return Graph(adjacency, description.nodes, arcs, description.weight, notes, description.columns)
+
+
+@kernel
+def _inspect(matrix: Csr) -> tuple[int, bool]:
+    """Count self-loops, and test for exact symmetry by comparing hashes of the two triangles."""
+    indptr, indices, weights = matrix
+    bits = weights.view(np.uint64)
+    n_loops, balance = 0, np.uint64(0)
+    for row in range(len(indptr) - 1):
+        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            column = np.int64(indices[entry])
+            pair = (row << 32 | column) if row < column else (column << 32 | row)
+            side = np.uint64(np.int64(row < column) - np.int64(row > column))
+            balance += side * scramble(scramble(pair) ^ bits[entry])
+            n_loops += row == column
+    return n_loops, balance == 0

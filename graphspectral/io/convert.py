@@ -1,0 +1,98 @@
+"""The one door through which anything becomes a `Graph`."""
+
+import os
+import sys
+from dataclasses import replace
+from types import EllipsisType
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from graphspectral.core.errors import InputError
+from graphspectral.core.graph import Graph
+from graphspectral.io.adjacency_table import from_adjacency_frame, is_adjacency_frame
+from graphspectral.io.edge_table import Options, from_edge_table
+from graphspectral.io.files import read
+from graphspectral.io.node_table import check_distinct, node_records, with_node_table
+from graphspectral.io.objects import from_igraph, from_matrix, from_networkx
+from graphspectral.io.tables import FrameTable
+
+
+def as_graph(
+    source: Any, weight: str | int | EllipsisType | None = ..., nodes: Any = None
+) -> Graph:
+    """Convert a networkx or igraph graph, an adjacency matrix, a DataFrame of edges or a path.
+
+    `weight` names the field that holds the weights, by default `weight` in any letter case; None
+    ignores them. `nodes` is a list, a DataFrame or a file that sets the order of the nodes and adds
+    attributes and isolated nodes; for a matrix, it names the rows.
+
+    Repeated edges add up, self-loops are dropped, and arcs that are not symmetric give A + Aᵀ.
+
+    >>> gs.as_graph(nx.karate_club_graph())
+    <Graph: 34 nodes, 78 edges, weighted by 'weight'>
+    >>> gs.as_graph(np.array([[0, 2], [2, 0]]), nodes=["a", "b"]).nodes
+    ('a', 'b')
+    """
+    if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
+        return read(source, weight=weight, nodes=nodes)
+    if isinstance(source, list):
+        source = _nested_lists(source)
+    if sp.issparse(source) or isinstance(source, np.ndarray):
+        if nodes is None:
+            return from_matrix(source, weight)
+        ids, columns = node_records(nodes, None)
+        check_distinct(ids, "nodes")
+        return replace(from_matrix(source, weight, tuple(ids)), columns=columns)
+    graph = _from_object(source, weight)
+    return graph if nodes is None else with_node_table(graph, *node_records(nodes, graph))
+
+
+def is_instance(value: Any, module: str, name: str) -> bool:
+    """Test for another library's class without importing that library."""
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name, ()))
+
+
+def _from_object(source: Any, weight: Any) -> Graph:
+    if isinstance(source, Graph):
+        return _reweighted(source, weight)
+    if is_instance(source, "networkx", "Graph"):
+        return from_networkx(source, weight)
+    if is_instance(source, "igraph", "Graph"):
+        return from_igraph(source, weight)
+    if is_instance(source, "pandas", "DataFrame"):
+        if is_adjacency_frame(source):
+            return from_adjacency_frame(source, Options(weight))
+        return from_edge_table(FrameTable(source), Options(weight))
+    raise InputError(
+        f"cannot make a graph of a {type(source).__name__}; pass a networkx or igraph graph, an "
+        "adjacency matrix, a DataFrame of edges or a path"
+    )
+
+
+def _reweighted(graph: Graph, weight: Any) -> Graph:
+    if weight is ... or repr(weight) == graph.weight:
+        return graph
+    if weight is not None:
+        raise InputError(f"a Graph keeps no field {weight!r}; convert its source again")
+    matrix = graph.adjacency if graph.arcs is None else graph.arcs
+    plain = from_matrix(matrix, None)
+    return replace(graph, adjacency=plain.adjacency, arcs=plain.arcs, weight=None)
+
+
+def _nested_lists(rows: list[Any]) -> Any:
+    """Take a square list of lists of numbers as a matrix. Tuples are edges, so they never are."""
+    if rows and all(isinstance(row, list) and len(row) == len(rows) for row in rows):
+        return np.array(rows)
+    import pandas as pd
+
+    if not all(isinstance(row, tuple) and len(row) in (2, 3) for row in rows):
+        raise InputError("a list must hold (source, target) or (source, target, weight) tuples")
+    ends = {
+        name: pd.Series([row[i] for row in rows], dtype=object)
+        for i, name in enumerate(("source", "target"))
+    }
+    if any(len(row) == 3 for row in rows):
+        ends["weight"] = pd.Series([row[2] if len(row) == 3 else 1 for row in rows])
+    return pd.DataFrame(ends)

@@ -1,0 +1,79 @@
+"""Reading delimited text: an edge list, or an adjacency table."""
+
+import re
+
+import numpy as np
+
+from graphspectral.core.errors import InputError, listing
+from graphspectral.core.graph import Graph
+from graphspectral.io.adjacency_table import (
+    column_labels,
+    from_adjacency_text,
+    looks_like_bare_matrix,
+)
+from graphspectral.io.cells import WHITESPACE
+from graphspectral.io.columns import named_ends
+from graphspectral.io.dialect import leading_comments, split_table, without_comments
+from graphspectral.io.edge_table import Options, from_edge_table
+from graphspectral.io.header import check_widths, commented_header, split_header
+from graphspectral.io.tables import TextTable
+
+
+def read_delimited(text: str, options: Options, layout: str | None = None) -> Graph:
+    """Read text whose layout is "edgelist", "adjacency", or None to tell from its shape."""
+    cells, delimiter = split_table(text, options.delimiter, options.comments)
+    comments = leading_comments(text)
+    del text
+    chosen = options.source is not None or options.target is not None
+    if layout == "adjacency" or (layout is None and not chosen and column_labels(cells)):
+        return from_adjacency_text(cells, delimiter, options)
+    if layout is None and not chosen and looks_like_bare_matrix(cells):
+        raise InputError("this square of numbers needs format='adjacency' or format='edgelist'")
+    if re.match(r"% ?bip\b", comments):
+        raise InputError(
+            "this is a two-mode KONECT file, whose columns number different things alike; give "
+            "the two kinds of node distinct names, or remove its first line to merge them"
+        )
+    if options.comments is None:
+        cells = without_comments(cells, delimiter)
+    wanted = [options.source, options.target, options.weight]
+    names, rows = split_header(cells, options.header, wanted)
+    if not len(rows):
+        raise InputError("the file has no edges")
+    if names is None and options.header is None:
+        names = commented_header(comments, delimiter, int(rows.widths.max()))
+    table = TextTable(rows, names, delimiter)
+    check_widths(rows, names, delimiter, lenient=chosen and names is None)
+    if names is None and delimiter == WHITESPACE and not chosen:
+        _check_no_spaces_in_names(table)
+    graph = from_edge_table(table, options, undirected=bool(re.match(r"% ?sym\b", comments)))
+    if names is not None and options.header is None:
+        _check_one_header(table, graph)
+    return graph
+
+
+def _check_no_spaces_in_names(table: TextTable) -> None:
+    """Refuse words after the second cell: the row may be `Ann Lee Bob`, or `a likes b`."""
+    if table.n_columns < 3 or table.is_numeric(2) or (table.is_numeric(0) and table.is_numeric(1)):
+        return
+    row = int(np.argmax(table.cells.widths > 2))
+    cells = table.cells.row(row)
+    if not re.match(r"[{\d]", cells[2]):
+        raise InputError(
+            f"{table.place(row)} has words past its second cell ({listing(cells)}); quote names "
+            "that hold spaces, or pass delimiter=, or source= and target="
+        )
+
+
+def _check_one_header(table: TextTable, graph: Graph) -> None:
+    """Refuse files that were joined with their headers, where a header would become an edge."""
+    names = list(table.names or ())
+    ends = named_ends(names) or (0, 1)
+    if isinstance(graph.nodes[0], str) and all(names[end] in graph.nodes for end in ends[: len(names)]):
+        codes, words = table.factorize(list(ends))
+        again = (codes == [words.index(names[end]) for end in ends]).all(axis=1)
+        if again.any():
+            raise InputError(
+                f"{table.place(int(again.argmax()))} repeats the header; remove it, or pass "
+                "header=True if it is an edge"
+            )

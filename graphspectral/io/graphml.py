@@ -1,0 +1,125 @@
+"""Reading GraphML as a stream, in any namespace or none."""
+
+import sys
+from collections.abc import Hashable
+from typing import Any
+
+from graphspectral.io.edge_table import Options
+from graphspectral.io.xml_graph import MOST_DEPTH, Field, XmlGraph
+
+_GRAPH, _OTHER = "graph", "other"
+
+
+class GraphmlReader(XmlGraph):
+    """Nested graphs are flattened, and keys may be declared anywhere."""
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.open: list[tuple[str, Any]] = []
+        """Each open element's role, with its node, edge, key or default direction."""
+        self.text: list[str] = []
+        self.in_value = False
+        self.n_values = self.n_graphs = 0
+        self.default_undirected = True
+        self.kept_edge_keys: set[str] = set()
+        self.parser.StartElementHandler = self._start_root
+        self.parser.EndElementHandler = self._end
+
+    def position(self) -> Hashable:
+        return (self.n_values,) if self.in_value else super().position()
+
+    def _start_root(self, tag: str, _attributes: dict[str, str]) -> None:
+        if tag.rpartition(":")[2] != "graphml":
+            self.refuse(f"the document is <{tag}>, not <graphml>")
+        self.open.append((_OTHER, None))
+        self.parser.StartElementHandler = self._start
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        role, owner = self.open[-1]
+        if tag == "edge" and role is _GRAPH:
+            direction, positions = attributes.get("directed"), self.positions
+            self.open.append(("edge", len(self.undirected)))
+            self.ends.extend((positions[attributes["source"]], positions[attributes["target"]]))
+            self.undirected.append(owner if direction is None else direction.lower() in ("false", "0"))
+        elif tag == "data" and role in ("edge", "node"):
+            self._start_value(role, owner, attributes["key"])
+        elif len(self.open) > MOST_DEPTH:
+            self.too_deep()
+        elif role in ("value", "foreign"):  # markup inside a value, such as yEd's drawings
+            self._start_foreign(tag)
+        elif ":" in tag:
+            self._start(tag.rpartition(":")[2], attributes)
+        else:
+            self.open.append(self._start_structure(tag, attributes, role, owner))
+
+    def _start_value(self, scope: str, row: int, key: str) -> None:
+        if scope == "edge" and key not in self.kept_edge_keys:
+            if not self.wants_edge_values(key):
+                self.open.append(("foreign", None))
+                return
+            if key in self.values["edge"]:
+                self.kept_edge_keys.add(key)
+        self.open.append(("value", (scope, row, key)))
+        self.in_value = True
+        self.parser.CharacterDataHandler = self.text.append
+
+    def _start_foreign(self, tag: str) -> None:
+        """Skip markup, except for the label that yEd shows on a node."""
+        outer = next((item for role, item in self.open[::-1] if role == "value"), None)
+        if self.in_value:
+            self._stop_text()
+        if tag.endswith(":NodeLabel") and outer and outer[0] == "node":
+            self._start_value("node", outer[1], "label")
+        else:
+            self.open.append(("foreign", None))
+
+    def _start_structure(
+        self, tag: str, attributes: dict[str, str], role: str, owner: Any
+    ) -> tuple[str, Any]:
+        if tag == "node" and role is _GRAPH:
+            self.declared.append(self.positions[attributes["id"]])
+            return "node", self.declared[-1]
+        if tag == "graph":
+            self.n_graphs += len(self.open) == 1
+            if self.n_graphs > 1:
+                self.refuse("the file holds more than one graph; save each in a file of its own")
+            inherited = next((item for role, item in self.open[::-1] if role is _GRAPH), True)
+            default = attributes.get("edgedefault")
+            return _GRAPH, inherited if default is None else default != "directed"
+        if tag == "hyperedge":
+            self.refuse("hyperedges are not supported; turn each into a node joined to its members")
+        if tag in ("node", "edge"):
+            self.refuse(f"<{tag}> must be directly inside <graph>")
+        if tag == "key":
+            key, scope = attributes["id"], attributes.get("for", "all")
+            name = attributes.get("attr.name", "" if "yfiles.type" in attributes else key)
+            scopes = [known for known in self.fields if scope in (known, "all")]
+            for known in scopes:
+                self.fields[known][key] = Field(name, attributes.get("attr.type", "string"))
+            return "key", (scopes, key)
+        if tag == "default" and role == "key":
+            self.in_value = True
+            self.parser.CharacterDataHandler = self.text.append
+            return "value", ("default", *owner)
+        return "foreign" if tag in ("data", "desc") else _OTHER, None
+
+    def _stop_text(self) -> str:
+        text = "".join(self.text)
+        self.text.clear()
+        self.parser.CharacterDataHandler = None
+        self.in_value = False
+        self.n_values += 1
+        return text
+
+    def _end(self, _tag: str) -> None:
+        role, item = self.open.pop()
+        if role != "value" or not self.in_value:
+            return
+        (scope, row, key), text = item, self._stop_text()
+        if scope == "default":
+            for known in row:
+                self.fields[known][key] = self.fields[known][key]._replace(default=text)
+        else:
+            rows, texts = self.values[scope][key]
+            rows.append(row)
+            texts.append(sys.intern(text))

@@ -1,0 +1,157 @@
+"""Setting a graph's nodes from a list or a table: their order, attributes and names."""
+
+import os
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from graphspectral.core.arrays import Array
+from graphspectral.core.errors import InputError, brief, counted, listing
+from graphspectral.core.graph import Graph
+from graphspectral.io.assembly import Description
+from graphspectral.io.dialect import split_table
+from graphspectral.io.streams import opened, read_text
+from graphspectral.io.tables import FrameTable, Table, TextTable
+from graphspectral.io.values import all_integers
+
+Columns = dict[Hashable, list[Any]]
+
+_ID_NAMES = ("id", "node", "node_id", "nodeid", "name", "label")
+
+
+def node_records(nodes: Any, graph: Graph | None, encoding: str | None = None) -> tuple[list[Any], Columns]:
+    """Return the ids and attributes in a list, a DataFrame or a file.
+
+    Ids in a file are text; they are matched to the way that the graph's nodes print.
+    """
+    if isinstance(nodes, str | os.PathLike) or hasattr(nodes, "read"):
+        with opened(nodes, encoding) as stream:
+            return text_records(read_text(stream), graph)
+    if hasattr(nodes, "to_frame") and hasattr(nodes, "index"):  # a Series lists nodes
+        return nodes.tolist(), {}
+    if hasattr(nodes, "columns"):
+        table = FrameTable(nodes)
+        column = None if nodes.index.name else _id_column(table, graph, nodes.index)
+        ids = nodes.index.tolist() if column is None else table.values(column)
+        return ids, _attributes(table, column)
+    if not isinstance(nodes, Iterable):
+        raise InputError(f"nodes must be a list, a DataFrame or a path, not {brief(nodes)}")
+    return nodes.tolist() if hasattr(nodes, "tolist") else list(nodes), {}
+
+
+def text_records(text: str, graph: Graph | None) -> tuple[list[Any], Columns]:
+    """Return the ids and attributes in a text table."""
+    cells, delimiter = split_table(text, None, None)
+    by_text = {} if graph is None else {str(node): node for node in graph.nodes}
+    rows = [cells.row(row) for row in range(min(len(cells), 20))]
+    if not rows:
+        raise InputError("the table has no rows")
+    if delimiter == " " and any(" ".join(row) in by_text for row in rows if len(row) > 1):
+        cells, delimiter = split_table(text, "\t", None)  # one column, of names with spaces
+        rows = [cells.row(row) for row in range(len(rows))]
+    named = [any(cell.lower() in _ID_NAMES for cell in row) and row[0] not in by_text for row in rows]
+    top = named.index(True) if any(named) else 0
+    has_header = any(named) or not (rows[0][0] in by_text or rows[0][0].isdecimal())
+    table = TextTable(cells[top + has_header :], rows[top] if has_header else None, delimiter)
+    if has_header and table.n_columns > len(rows[top]):
+        row = int(np.argmax(table.cells.widths > len(rows[top])))
+        raise InputError(f"{table.place(row)} has more cells than the header")
+    column = _id_column(table, graph, None) or 0
+    codes, words = table.factorize([column])
+    if (codes < 0).any():
+        raise InputError(f"{table.place(int(np.argmin(codes)))} has no id")
+    integers = all(isinstance(node, int) for node in by_text.values())
+    ids = [by_text.get(w, int(w) if integers and all_integers([w]) else w) for w in words]
+    return [ids[code] for code in codes[:, 0].tolist()], _attributes(table, column)
+
+
+def _id_column(table: Table, graph: Graph | None, index: Any) -> int | None:
+    """Return the first likely column that names some node; None stands for the index."""
+    names = [str(name).lower() for name in table.names or ()]
+    likely: list[int | None] = [names.index(name) for name in _ID_NAMES if name in names]
+    if index is not None:
+        numbered = index.tolist() == list(range(len(index)))
+        likely.insert(len(likely) if numbered else 0, None)
+    likely += [0] * bool(table.n_columns)
+    if graph is None:
+        return likely[0]
+    known = set(map(str, graph.nodes))
+    for column in likely:
+        ids = index if column is None else table.factorize([column])[1]
+        if not known.isdisjoint(map(str, ids)):
+            return column
+    return likely[0]
+
+
+def _attributes(table: Table, id_column: int | None) -> Columns:
+    names = list(table.names or ()) or [f"column {i}" for i in range(table.n_columns)]
+    return {name: table.values(i) for i, name in enumerate(names) if i != id_column and name != ""}
+
+
+def check_distinct(ids: list[Any], where: str) -> None:
+    """Refuse a name that stands for two nodes."""
+    try:
+        n_distinct = len(set(ids))
+    except TypeError as error:
+        raise InputError(f"a node must be hashable ({error})") from None
+    if n_distinct < len(ids):
+        repeated = (name for name, count in Counter(ids).items() if count > 1)
+        raise InputError(f"{where} repeats {listing(repeated)}")
+
+
+def with_node_table(graph: Graph, ids: list[Any], columns: Columns) -> Graph:
+    """Put the listed nodes first, in their order. Nodes that the list lacks follow, with a note."""
+    check_distinct(ids, "nodes")
+    old_rows = np.array([graph.positions.get(node, -1) for node in ids], np.int64)
+    if graph.n_edges and ids and old_rows.max() < 0:
+        raise InputError(
+            f"none of the listed nodes ({listing(ids, 3)}) is in the graph "
+            f"({listing(graph.nodes, 3)}); check the id column and the type of its values"
+        )
+    unlisted = np.setdiff1d(np.arange(graph.n_nodes), old_rows)
+    extra = [graph.nodes[row] for row in unlisted.tolist()]
+    new = [ids[row] for row in np.flatnonzero(old_rows < 0).tolist()]
+    old_rows = np.concatenate([old_rows, unlisted])
+    new_rows = np.empty(graph.n_nodes, np.int32)
+    new_rows[old_rows[old_rows >= 0]] = np.flatnonzero(old_rows >= 0)
+    notes = [
+        f"{counted(len(nodes), 'node')} {what}: {listing(nodes)}"
+        for nodes, what in ((new, "listed but in no edge"), (extra, "in edges but not listed"))
+        if nodes
+    ]
+    rows = old_rows.tolist()
+    kept = {name: list(map([*values, None].__getitem__, rows)) for name, values in graph.columns.items()}
+    return replace(
+        graph,
+        adjacency=_renumbered(graph.adjacency, new_rows, len(rows)),
+        arcs=None if graph.arcs is None else _renumbered(graph.arcs, new_rows, len(rows)),
+        nodes=(*ids, *extra),
+        notes=(*graph.notes, *notes),
+        columns=kept | {name: values + [None] * len(extra) for name, values in columns.items()},
+    )
+
+
+def _renumbered(matrix: sp.csr_array, new_rows: Array, size: int) -> sp.csr_array:
+    entries = matrix.tocoo()
+    ends = new_rows[entries.row], new_rows[entries.col]
+    return sp.csr_array((entries.data, ends), shape=(size, size))
+
+
+def named_by(description: Description, attribute: str | None) -> Description:
+    """Name the nodes by an attribute, and keep their ids as the attribute `id`."""
+    if attribute is None:
+        return description
+    columns = dict(description.columns)
+    if attribute not in columns:
+        known = listing(columns, 12) or "none"
+        raise InputError(f"name_by={attribute!r} is not a node attribute; those are {known}")
+    names = columns.pop(attribute)
+    if None in names:
+        node = description.nodes[names.index(None)]
+        raise InputError(f"the node {brief(node)} has no {attribute!r} to be named by")
+    check_distinct(names, f"the attribute {attribute!r}")
+    return replace(description, nodes=tuple(names), columns={"id": list(description.nodes)} | columns)

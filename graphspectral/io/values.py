@@ -1,0 +1,100 @@
+"""Reading ids, numbers and attributes from the text that files hold."""
+
+import re
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from graphspectral.core.arrays import Array
+from graphspectral.core.errors import InputError, brief
+
+NodeType: TypeAlias = Callable[[Any], Hashable] | None
+
+_PLAIN_INTEGER = r"(?:0|-?[1-9][0-9]{0,99})"
+_PLAIN_INTEGERS = re.compile(rf"(?:{_PLAIN_INTEGER}\0)*+")
+_NUMBER = re.compile(r"[+\-−]?(?:[0-9][0-9.,]*+|[.,][0-9]++)(?:[eE][+\-]?[0-9]++)?")
+_DECIMAL_COMMA = re.compile(r"[+\-]?[0-9]*+,[0-9]++(?:[eE][+\-]?[0-9]++)?")
+_MAYBE_THOUSANDS = re.compile(r"[+\-]?[1-9][0-9]{0,2},[0-9]{3}")
+
+
+def is_number(text: str) -> bool:
+    """Tell whether a cell looks like a number, with a decimal point or comma."""
+    return _NUMBER.fullmatch(text) is not None
+
+
+def all_integers(words: list[str]) -> bool:
+    """Tell whether every word is an integer as Python prints it, so that none is `007`."""
+    return _PLAIN_INTEGERS.fullmatch("\0".join([*words, ""])) is not None
+
+
+def text_ids(words: list[str]) -> list[Any]:
+    """Return integers if all the ids are plain ones, and otherwise the text."""
+    return list(map(int, words)) if all_integers(words) else words
+
+
+def typed_nodes(ids: list[Any], node_type: NodeType) -> tuple[tuple[Hashable, ...], Array | None]:
+    """Apply `node_type`. If that merges some ids, also return each id's new position."""
+    if node_type is None:
+        return tuple(ids), None
+    positions: dict[Hashable, int] = {}
+    numbers = np.empty(len(ids), np.int32)
+    for i, word in enumerate(ids):
+        try:
+            numbers[i] = positions.setdefault(node_type(word), len(positions))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"node_type cannot convert the id {brief(word)}: {error}") from None
+    return tuple(positions), None if len(positions) == len(ids) else numbers
+
+
+def parse_number(text: str) -> float:
+    """Read a decimal number, or a hexadecimal one as graph-tool writes it."""
+    if "_" in text:
+        raise ValueError(text)
+    try:
+        return float.fromhex(text) if "x" in text else float(text.replace("−", "-"))
+    except OverflowError:
+        return np.inf
+
+
+def parse_numbers(words: list[str], place: Callable[[int], str], semicolons: bool) -> Array:
+    """Read weights, with decimal points or commas throughout. `place` names a word's line.
+
+    Between semicolons a comma is always decimal. Elsewhere 1,234 alone could be either.
+    """
+
+    def refuse(word: int, why: str) -> InputError:
+        return InputError(f"{place(word)}: the weight {brief(words[word])} {why}")
+
+    joined = "".join(words)
+    texts = words
+    if "," in joined:
+        commas = [i for i, word in enumerate(words) if _DECIMAL_COMMA.fullmatch(word)]
+        thousands = not semicolons and all(_MAYBE_THOUSANDS.fullmatch(words[i]) for i in commas)
+        if commas and ("." in joined or thousands):
+            why = "may have a decimal comma or a thousands separator; save plain numbers like 1234.5"
+            raise refuse(commas[0], why)
+        texts = [word.replace(",", ".") for word in words]
+    numbers: list[float] = []
+    try:
+        numbers.extend(map(parse_number if re.search("[_x−]", joined) else float, texts))
+    except ValueError:
+        why = "is not a plain number; name another column with weight=, or pass weight=None"
+        raise refuse(len(numbers), why) from None
+    return np.array(numbers)
+
+
+def typed_values(words: list[str]) -> list[Any]:
+    """Return a column's distinct cells as integers or floats, where that loses nothing."""
+    if all_integers(words):
+        return list(map(int, words))
+    for pattern in (r"\.", ","):
+        number = re.compile(rf"-?(0|[1-9][0-9]{{0,14}})({pattern}[0-9]+)?([eE][+\-]?[0-9]+)?")
+        thousands = pattern == "," and all(map(_MAYBE_THOUSANDS.fullmatch, filter(_has_comma, words)))
+        if not thousands and all(map(number.fullmatch, words)):
+            return [float(word.replace(",", ".")) for word in words]
+    return words
+
+
+def _has_comma(word: str) -> bool:
+    return "," in word

@@ -1,0 +1,1 @@
+"""Operators, block kernels, coarsening and eigensolvers, on arrays only."""

@@ -1,0 +1,114 @@
+"""Dense work on tall blocks of vectors, a cache-sized chunk of rows at a time."""
+
+from typing import Any
+
+import numpy as np
+
+from graphspectral.core.arrays import Array
+from graphspectral.core.kernels import kernel, scramble
+from graphspectral.core.threads import in_parallel
+from graphspectral.linalg.simd import CACHE_LINE, load, store, zeros
+
+_CHUNK_VALUES = 2**17
+
+
+def padded_width(width: int, dtype: Any) -> int:
+    """Round a number of columns up to whole cache lines."""
+    return width + -width % (CACHE_LINE // np.dtype(dtype).itemsize)
+
+
+def new_block(n_rows: int, width: int, dtype: Any) -> Array:
+    """Return zeros in at least `width` columns, so that each row fills whole cache lines."""
+    width = padded_width(width, dtype)
+    size = n_rows * width * np.dtype(dtype).itemsize
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    skip = -raw.ctypes.data % CACHE_LINE
+    return raw[skip : skip + size].view(dtype).reshape(n_rows, width)
+
+
+def row_chunks(block: Array) -> list[slice]:
+    """Cut the rows by the block's shape alone, so that sums ignore the number of threads."""
+    n_rows, width = block.shape
+    step = max(_CHUNK_VALUES // max(width, 1), 8 * width)
+    return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
+
+
+def copy_columns(source: Array, out: Array) -> None:
+    """Copy a block into the first columns of another."""
+    width = source.shape[1]
+    in_parallel(lambda rows: np.copyto(out[rows, :width], source[rows]), row_chunks(out))
+
+
+def gram(left: Array, right: Array, metric: Array) -> Array:
+    """Return leftᵀ diag(metric) right, adding the chunks in float64. `right` is a whole block."""
+
+    def chunk_gram(rows: slice) -> Array:
+        weighted = np.empty_like(right[rows])
+        scale_rows(right[rows], metric[rows], weighted)
+        return left[rows].T @ weighted
+
+    return np.sum(in_parallel(chunk_gram, row_chunks(right)), axis=0, dtype=np.float64)
+
+
+def combine(block: Array, mixture: Array, out: Array, add: bool = False) -> None:
+    """Set out to block @ mixture, or add that to it. `out` may be `block`."""
+    mixture = np.ascontiguousarray(mixture, block.dtype)
+
+    def combine_chunk(rows: slice) -> None:
+        if add:
+            out[rows] += block[rows] @ mixture
+        else:
+            out[rows] = block[rows] @ mixture
+
+    in_parallel(combine_chunk, row_chunks(out))
+
+
+def residual_norms(block: Array, image: Array, values: Array, metric: Array) -> Array:
+    """Return the length of each column of image − block · values."""
+    shifts = values.astype(block.dtype)[None]
+
+    def chunk_squares(rows: slice) -> Array:
+        squares = np.zeros_like(shifts)
+        _add_residual_squares(block[rows], image[rows], shifts, metric[rows], squares)
+        return squares[0]
+
+    return np.sqrt(np.sum(in_parallel(chunk_squares, row_chunks(block)), axis=0, dtype=np.float64))
+
+
+def randomize(block: Array, first: int, scales: Array, seed: int) -> None:
+    """Fill the columns from `first` on with noise of deviation scales[row], set by position."""
+    in_parallel(
+        lambda rows: _fill_noise(block, first, scales, seed, rows.start, rows.stop),
+        row_chunks(block),
+    )
+
+
+@kernel
+def scale_rows(block: Array, scales: Array, out: Array) -> None:
+    """Set out to diag(scales) block."""
+    line = zeros(block, 1)
+    for row in range(len(block)):
+        for column in range(0, block.shape[1], CACHE_LINE // block.itemsize):
+            store(out, row, column, scales[row] * load(block, row, column, line))
+
+
+@kernel
+def _add_residual_squares(
+    block: Array, image: Array, shifts: Array, metric: Array, squares: Array
+) -> None:
+    line = zeros(block, 1)
+    for column in range(0, block.shape[1], CACHE_LINE // block.itemsize):
+        shift, total = load(shifts, 0, column, line), line
+        for row in range(len(block)):
+            residual = load(image, row, column, line) - shift * load(block, row, column, line)
+            total = total + metric[row] * residual * residual
+        store(squares, 0, column, total)
+
+
+@kernel
+def _fill_noise(block: Array, first: int, scales: Array, seed: int, start: int, stop: int) -> None:
+    for row in range(start, stop):
+        key = scramble(seed + row)
+        scale = scales[row] * (3**0.5 / 2**31)
+        for column in range(np.uint64(first), np.uint64(block.shape[1])):
+            block[row, column] = scale * np.int32(scramble(key + column) >> np.uint64(32))

@@ -1,0 +1,81 @@
+"""LAPACK on the whole matrix, for small graphs and for most of a spectrum."""
+
+import numpy as np
+import scipy.linalg
+
+from graphspectral.core.arrays import Array, Csr
+from graphspectral.core.memory import check_fits
+from graphspectral.core.threads import interruptibly
+from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.ritz import GRADE, Eigenpairs, graded_eigh
+
+_QUICK_SIZE = 1000
+NULL_SHIFT = 3.0
+"""Moves the null vector above the spectrum, where a tiny eigenvalue cannot mix with it."""
+
+
+def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:
+    """Return at least the k lowest eigenpairs."""
+    size, n_null = operator.size, operator.n_null
+    check_fits(40 * size**2, f"{k:,} eigenvectors of {size:,} nodes", "ask for fewer")
+    roots = np.sqrt(operator.metric)
+    matrix = operator.dense()
+    if n_null:
+        matrix += np.outer(NULL_SHIFT * roots, roots)
+    values, vectors = _lowest(matrix, k - n_null)
+    count = max(k, n_null + int(np.searchsorted(values, GRADE)))
+    block = operator.new_block(count, np.float64)
+    block[:, :n_null] = 1
+    block[:, n_null:count] = vectors[:, : count - n_null] / roots[:, None]
+    image = operator.new_block(count, np.float64)
+    operator.apply(block, image)
+    # LAPACK's errors are absolute, so the tiny eigenvalues are taken again from edge differences.
+    energies = operator.gram(block, image) if values[0] < GRADE else None
+    all_values = np.einsum("i,ij,ij->j", operator.metric, block, image)
+    if energies is not None:
+        free = slice(n_null, count)
+        all_values[free], rotation = graded_eigh((energies + energies.T)[free, free] / 2)
+        for columns in (block[:, free], image[:, free]):
+            operator.combine(columns, rotation, columns)
+    residuals = operator.residual_norms(block, image, all_values)
+    return Eigenpairs(all_values[:count], block[:, :count], residuals[:count], "dense", 0, 0.0)
+
+
+def _lowest(matrix: Array, count: int) -> tuple[Array, Array]:
+    """Return the `count` lowest eigenpairs or more, and every one below GRADE."""
+    if len(matrix) > _QUICK_SIZE:
+        return interruptibly(lambda: np.linalg.eigh(matrix))
+    if 8 * count < len(matrix):
+        values, vectors = scipy.linalg.eigh(
+            matrix, subset_by_index=(0, count - 1), driver="evx", check_finite=False
+        )
+        if len(values) == count and values[-1] >= GRADE:
+            return values, vectors
+    return np.linalg.eigh(matrix)
+
+
+def stacked_eigenpairs(
+    stack: Csr, size: int, k: int, normalized: bool, tol: float
+) -> tuple[Array, Array, Array, Array]:
+    """Solve many connected graphs of one size in one call; their rows lie end to end in `stack`.
+
+    Returns values, vectors and residuals as `Laplacian` scales them, but in the graphs' own
+    units, and which graphs have no eigenvalue too small for LAPACK's absolute precision.
+    """
+    weights = np.zeros((stack.size, size))
+    weights[np.repeat(np.arange(stack.size), np.diff(stack.indptr)), stack.indices] = stack.weights
+    weights = weights.reshape(-1, size, size)
+    degrees = weights.sum(axis=2)
+    mass = degrees if normalized else np.ones_like(degrees)
+    roots = np.sqrt(mass)[:, :, None]
+    matrices = (degrees[:, :, None] * np.eye(size) - weights) / roots / roots.transpose(0, 2, 1)
+    values, vectors = np.linalg.eigh(matrices)
+    precise = values[:, 1] > max(GRADE, 1e-14 / tol) * values[:, -1]
+    values, vectors = values[:, :k], vectors[:, :, :k]
+    values[:, 0] = 0
+    scales = values[:, -1:, None] + np.finfo(float).tiny  # keeps the squares in range
+    errors = (matrices @ vectors - vectors * values[:, None]) / scales
+    residuals = np.linalg.norm(errors, axis=1) * scales[:, 0]
+    vectors = vectors * (np.sqrt(mass.sum(axis=1))[:, None, None] / roots)
+    vectors[:, :, 0] = 1
+    return values, vectors, residuals, precise

@@ -1,0 +1,99 @@
+"""LOBPCG (Knyazev, 2001) on an elimination factor, for meshes, roads, trees and uneven weights.
+
+Each step takes Ritz vectors from the block, its last step, and its preconditioned residuals. The
+last step is kept orthogonal to the block, as Hetmaniuk and Lehoucq (2006) advise.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from graphspectral.core.arrays import Array
+from graphspectral.linalg.elimination import Factor
+from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.ritz import ABSOLUTE_TOLERANCE, Eigenpairs, graded_eigh, rayleigh_ritz
+
+_LANES = 8
+_LEAST_INDEPENDENCE = 1e-9
+
+
+def preconditioned_rounds(
+    operator: Laplacian,
+    factor: Factor,
+    block: Array,
+    excess: Callable[[Eigenpairs[Array]], Array],
+    rng: np.random.Generator,
+) -> Iterator[Eigenpairs[Array]]:
+    """Yield ever better Ritz pairs of a float64 block.
+
+    Their residuals are relative, and measured through the factor: on a long path a plain
+    residual cannot fall far enough below λ to prove anything.
+    """
+    width, n_null = block.shape[1], operator.n_null
+    values = rayleigh_ritz(operator, block, rng).values
+    basis = operator.new_block(2 * width, np.float64, block)  # block | last steps | search
+    relative, first = np.zeros(width), 0
+    for iteration in count(1):
+        block, n_active = basis[:, :width], width - first
+        search = _search_directions(operator, factor, block, values, first)
+        basis[:, -n_active:] = search
+        image = operator.new_block(basis.shape[1], np.float64)
+        operator.apply(basis, image)
+        energies = operator.gram(basis, image)
+        del image, search
+        latest = abs(energies.diagonal()[:width])
+        scales = latest + ABSOLUTE_TOLERANCE
+        relative[first:] = np.sqrt(abs(energies[-n_active:, first:].diagonal()) / scales[first:])
+        relative[:n_null] = 0
+        pairs = Eigenpairs(latest, block, relative.copy(), "preconditioned", iteration)
+        yield pairs
+        first = int(np.argmax(excess(pairs) > 1)) // _LANES * _LANES
+        values, mixture = _next_basis(operator.gram(basis, basis), energies, width, first, n_null)
+        # A resting value that still moves was not as good as it seemed.
+        relative = np.maximum(relative, np.sqrt(abs(values - latest) / scales))
+        earlier, basis = basis, operator.new_block(mixture.shape[1] + width - first, np.float64)
+        operator.combine(earlier, mixture, basis[:, : mixture.shape[1]])
+        del earlier
+
+
+def _search_directions(
+    operator: Laplacian, factor: Factor, block: Array, values: Array, first: int
+) -> Array:
+    """Return the preconditioned residuals from column `first` on, orthogonal to the block."""
+    active = operator.new_block(block.shape[1] - first, np.float64, block[:, first:])
+    search = operator.new_block(active.shape[1], np.float64)
+    operator.apply(active, search)
+    operator.combine(active, -np.diag(values[first:]), search, add=True)
+    factor.solve(search)
+    operator.combine(block, -operator.gram(block, search), search, add=True)
+    return search
+
+
+def _next_basis(
+    overlaps: Array, energies: Array, width: int, first: int, n_null: int
+) -> tuple[Array, Array]:
+    """Return the Ritz values, and the mixture that gives their vectors and then their steps."""
+    whitener = _whitener(overlaps, width)
+    free = whitener[:, n_null:]
+    values, rotation = graded_eigh(free.T @ (energies + energies.T) @ free / 2)
+    n_free = width - n_null
+    ritz, rest = rotation[:, :n_free], rotation[:, n_free:]
+    steps = rest @ np.linalg.qr(rest[n_free:].T @ ritz[n_free:, max(first - n_null, 0) :])[0]
+    mixture = np.zeros((len(overlaps), 2 * width - first))
+    mixture[:, :n_null], mixture[:, n_null:width] = whitener[:, :n_null], free @ ritz
+    mixture[:, width : width + steps.shape[1]] = free @ steps
+    return np.concatenate([np.zeros(n_null), values[:n_free]]), mixture
+
+
+def _whitener(overlaps: Array, width: int) -> Array:
+    """Return a mixture that makes the basis orthonormal and leaves the block nearly as it is."""
+    own = np.zeros((len(overlaps), width))
+    own[:width] = solve_triangular(np.linalg.cholesky(overlaps[:width, :width]).T, np.eye(width))
+    lengths = np.sqrt(overlaps.diagonal()[width:])
+    others = np.eye(len(overlaps))[:, width:] / np.where(lengths > 1e-100, lengths, np.inf)
+    others -= own @ (own.T @ overlaps @ others)
+    squares, axes = np.linalg.eigh(others.T @ overlaps @ others)
+    kept = squares > _LEAST_INDEPENDENCE
+    return np.hstack([own, others @ (axes[:, kept] / np.sqrt(squares[kept]))])

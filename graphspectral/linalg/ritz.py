@@ -1,0 +1,94 @@
+"""The best eigenpairs within a block of vectors, and how far they can be from the true ones."""
+
+from dataclasses import dataclass
+from typing import Generic
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
+
+from graphspectral.core.arrays import Array
+from graphspectral.core.protocols import AnyBlock, Operator
+
+ABSOLUTE_TOLERANCE = 1e-19
+"""Eigenvalue errors below this count as none. Operators are scaled to a spectrum of about 1."""
+GRADE = 1e-6
+"""Eigenvalues below this share of the largest are solved again among themselves."""
+_MOST_PASSES = 6
+
+
+@dataclass
+class Eigenpairs(Generic[AnyBlock]):
+    """Approximate eigenpairs in ascending order, the null vector included."""
+
+    values: Array
+    vectors: AnyBlock
+    residuals: Array
+    solver: str = ""
+    n_iterations: int = 0
+    error: float = np.inf
+    """The estimated relative error of the worst wanted eigenvalue."""
+
+
+def graded_eigh(matrix: Array) -> tuple[Array, Array]:
+    """Solve a small symmetric problem, keeping the digits of eigenvalues far below the largest."""
+    values, vectors = np.linalg.eigh(matrix)
+    n_small = np.searchsorted(values, GRADE * abs(values).max())
+    if 0 < n_small < len(values):
+        small = vectors[:, :n_small]
+        values[:n_small], rotation = graded_eigh(small.T @ matrix @ small)
+        vectors[:, :n_small] = small @ rotation
+    return values, vectors
+
+
+def rayleigh_ritz(
+    operator: Operator[AnyBlock], block: AnyBlock, rng: np.random.Generator
+) -> Eigenpairs[AnyBlock]:
+    """Turn the block, in place, into the Ritz vectors of its span. A null vector stays first."""
+    mixture = _orthonormalizer(operator, block, rng)
+    image = operator.new_block(block.shape[1], block.dtype)
+    operator.apply(block, image)
+    energies = operator.gram(block, image)
+    free = mixture[:, operator.n_null :]
+    values = np.zeros(block.shape[1])
+    values[operator.n_null :], rotation = graded_eigh(free.T @ (energies + energies.T) @ free / 2)
+    free[:] = free @ rotation
+    operator.combine(block, mixture, block)
+    operator.combine(image, mixture, image)
+    return Eigenpairs(values, block, operator.residual_norms(block, image, values))
+
+
+def _orthonormalizer(
+    operator: Operator[AnyBlock], block: AnyBlock, rng: np.random.Generator
+) -> Array:
+    """Return the triangular matrix that makes the block orthonormal.
+
+    A block too ill-conditioned for its precision is first mended in place, by shifted Cholesky
+    steps. Those keep the early columns, which are the accurate ones, apart from the later.
+    """
+    epsilon, width = float(np.finfo(block.dtype).eps), block.shape[1]
+    for attempt in range(_MOST_PASSES):
+        overlaps = operator.gram(block, block)
+        lengths = np.sqrt(np.maximum(overlaps.diagonal(), np.finfo(float).tiny))
+        overlaps /= np.outer(lengths, lengths)
+        factor, failed = dpotrf(overlaps)
+        if not failed:
+            inverse = dtrtri(factor)[0]
+            if abs(inverse).max() < 10 or attempt == _MOST_PASSES - 1:
+                break
+        factor, _ = dpotrf(overlaps + 10 * width * epsilon * np.eye(width))
+        inverse = dtrtri(factor)[0]
+        operator.combine(block, inverse / lengths[:, None], block)
+        if failed and attempt >= 2:  # not even rounding noise is left of this column
+            operator.randomize(block, failed - 1, rng)
+    return inverse / lengths[:, None]
+
+
+def error_bounds(values: Array, residuals: Array) -> Array:
+    """Bound each Ritz value's error by its residual, or by residual² / gap where that is less.
+
+    The gap ends at the highest point that the block has resolved. A block that grew from random
+    vectors holds every eigenvector below that point, so none was skipped; and inside a cluster
+    that is wider than the block there is no gap, so that only the residual itself will do.
+    """
+    gaps = (values - residuals).max() - values
+    return np.where(gaps > residuals, residuals**2 / np.maximum(gaps, 1e-300), residuals)

@@ -1,0 +1,116 @@
+"""SIMD values for numba kernels.
+
+Plain numba loops keep a running row sum in memory. `Lanes` is an LLVM vector, which stays in
+registers on any processor that LLVM targets. Kernels add, subtract and scale it like a number.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+CACHE_LINE = 64
+
+
+class Lanes(types.Type):
+    """The numba type of `count` floats that are worked on at once."""
+
+    def __init__(self, dtype: types.Float, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Lanes({dtype}, {count})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        scalar = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(scalar, lanes.count))
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Point at block[row, column], which are the first three arguments."""
+    block = context.make_array(signature.args[0])(context, builder, args[0])
+    row, column = (context.cast(builder, args[i], signature.args[i], types.intp) for i in (1, 2))
+    width = builder.extract_value(block.shape, 1)
+    return builder.gep(block.data, [builder.add(builder.mul(row, width), column)])
+
+
+@intrinsic(prefer_literal=True)
+def zeros(_typing: Any, block: Any, lines: Any) -> Any:
+    """Return zeros of the block's precision that fill a literal number of cache lines."""
+    if not isinstance(lines, types.IntegerLiteral):
+        return None
+    lanes = Lanes(block.dtype, lines.literal_value * CACHE_LINE * 8 // block.dtype.bitwidth)
+    return lanes(block, lines), lambda context, *_: context.get_constant_null(lanes)
+
+
+@intrinsic
+def load(_typing: Any, block: Any, row: Any, column: Any, like: Any) -> Any:
+    """Return as many values as `like` has, from block[row, column] on. Bounds are unchecked."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args)
+        return builder.load(builder.bitcast(address, args[3].type.as_pointer()), align=4)
+
+    return like(block, row, column, like), generate
+
+
+@intrinsic
+def store(_typing: Any, block: Any, row: Any, column: Any, values: Any) -> Any:
+    """Write the values from block[row, column] on. Bounds are unchecked."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args)
+        builder.store(args[3], builder.bitcast(address, args[3].type.as_pointer()), align=4)
+        return context.get_dummy_value()
+
+    return types.none(block, row, column, values), generate
+
+
+@intrinsic
+def prefetch(_typing: Any, block: Any, row: Any, column: Any, like: Any) -> Any:
+    """Start fetching what `load` would read with the same arguments."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [start.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for offset in range(0, like.count * like.dtype.bitwidth // 8, CACHE_LINE):
+            builder.call(function, [builder.gep(start, [word(offset)]), word(0), word(3), word(1)])
+        return context.get_dummy_value()
+
+    return types.none(block, row, column, like), generate
+
+
+def _define(symbol: Callable[..., Any], instruction: str) -> None:
+    """Teach numba `left symbol right` for lanes on the right and lanes or a number on the left."""
+
+    @intrinsic
+    def lanewise(_typing: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            first, second = args
+            if not isinstance(left, Lanes):
+                number = context.cast(builder, first, left, right.dtype)
+                first = builder.insert_element(second, number, ir.IntType(32)(0))
+                lane_zero = ir.Constant(ir.VectorType(ir.IntType(32), right.count), None)
+                first = builder.shuffle_vector(first, first, lane_zero)
+            return getattr(builder, instruction)(first, second, flags=["contract"])
+
+        return right(left, right), generate
+
+    def implementation(left: Any, right: Any) -> Any:
+        return lanewise(left, right)
+
+    @overload(symbol)
+    def _choose(left: Any, right: Any) -> Any:
+        return implementation if isinstance(right, Lanes) else None
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")

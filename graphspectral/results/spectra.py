@@ -1,0 +1,111 @@
+"""Eigenpairs as results."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from graphspectral.core.arrays import Array, Nodes
+from graphspectral.core.errors import counted
+from graphspectral.core.graph import Graph
+from graphspectral.core.immutable import Immutable
+from graphspectral.core.names import node_index
+from graphspectral.cuts.sweep import sweep_cut
+from graphspectral.results.partition import Partition, make_partition
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Spectrum(Immutable):
+    """The smallest eigenpairs of a Laplacian, from `spectrum`.
+
+    >>> gs.spectrum(nx.path_graph(3), 2)
+    <Spectrum: 2 eigenvalues of the symmetric Laplacian of 3 nodes: 0, 1 (dense)>
+    """
+
+    values: Array
+    """The eigenvalues, ascending."""
+    vectors: Array
+    """A unit eigenvector in each column, and a row a node."""
+    residuals: Array
+    """‖L x − λ x‖ for each pair; for the random walk, that of its symmetric twin."""
+    nodes: Nodes
+    kind: str
+    solver: str
+    """The method that finished the largest component; "components" if none was needed."""
+    n_iterations: int
+    """Block products of the filter, plus steps of the preconditioned method."""
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return the vectors, indexed by node, in columns v0, v1, …"""
+        import pandas as pd
+
+        columns = [f"v{i}" for i in range(len(self.values))]
+        return pd.DataFrame(self.vectors, node_index(self.nodes), columns, copy=True)
+
+    def __repr__(self) -> str:
+        shown = [f"{value:.4g}" for value in self.values[:6]] + ["…"] * (len(self.values) > 6)
+        return (
+            f"<Spectrum: {counted(len(self.values), 'eigenvalue')} of the {self.kind} Laplacian "
+            f"of {counted(len(self.nodes), 'node')}: {', '.join(shown)} ({self.solver})>"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fiedler(Immutable):
+    """The second eigenpair of a connected graph's Laplacian, from `fiedler`.
+
+    >>> gs.fiedler(nx.path_graph(4))
+    <Fiedler: λ₂ = 0.5 for the symmetric Laplacian of 4 nodes>
+    """
+
+    value: float
+    vector: Array
+    """The unit eigenvector, in the order of `nodes`."""
+    kind: str
+    graph: Graph
+
+    @property
+    def nodes(self) -> Nodes:
+        """The name of each entry."""
+        return self.graph.nodes
+
+    @property
+    def cheeger_bounds(self) -> tuple[float, float]:
+        """The range of the graph's least conductance: λ₂/2 to √(2λ₂), by Cheeger's inequality.
+
+        A combinatorial λ₂ is first divided by the largest and by the least degree.
+        """
+        low = high = self.value
+        if self.kind == "combinatorial":
+            low, high = low / self.graph.degrees.max(), high / self.graph.degrees.min()
+        return float(low / 2), float(np.sqrt(2 * high))
+
+    @cached_property
+    def _ranking(self) -> Array:
+        scales = np.sqrt(self.graph.degrees) if self.kind == "symmetric" else 1
+        return np.argsort(self.vector / scales, kind="stable")
+
+    def order(self) -> list[Hashable]:
+        """Return the nodes along the vector; a symmetric one is first divided by √degree."""
+        return [self.nodes[row] for row in self._ranking.tolist()]
+
+    def cut(self) -> Partition:
+        """Return the split of `order()` into a head and a tail that has the least conductance."""
+        return make_partition(self.graph, sweep_cut(self.graph.csr, self._ranking))
+
+    def to_pandas(self) -> "pd.Series":
+        """Return the vector, indexed by node."""
+        import pandas as pd
+
+        return pd.Series(self.vector, node_index(self.nodes), name="fiedler", copy=True)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Fiedler: λ₂ = {self.value:.6g} for the {self.kind} Laplacian of "
+            f"{counted(len(self.nodes), 'node')}>"
+        )

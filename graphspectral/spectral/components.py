@@ -1,0 +1,80 @@
+"""Solving a graph one connected component at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from graphspectral.core.arrays import Array
+from graphspectral.core.components import subgraph
+from graphspectral.core.graph import Graph
+from graphspectral.linalg.dense import stacked_eigenpairs
+from graphspectral.linalg.eigensolver import lowest_eigenpairs
+from graphspectral.linalg.operator import Laplacian
+
+_STACKED_SIZE = 48
+_STACKED_VALUES = 2**21
+# A search this shallow meets a graph with no locality for reordering to bring out.
+_SHALLOW = 7
+
+
+class Solved(NamedTuple):
+    """The lowest eigenpairs of L y = λ M y, null vector included, for components of one size.
+
+    Each array has a row a component. A vector's mass-weighted mean square is 1.
+    """
+
+    members: Array
+    values: Array
+    vectors: Array
+    residuals: Array
+    solver: str = "dense"
+    n_iterations: int = 0
+
+
+def solve_components(
+    graph: Graph, k: int, normalized: bool, tol: float, rng: np.random.Generator
+) -> Iterator[Solved]:
+    """Yield up to k eigenpairs for each component that has an edge, the largest component first."""
+    components, sizes = graph.components, graph.components.sizes
+    position = np.empty(graph.n_nodes, np.int32)
+    position[components.order] = np.arange(graph.n_nodes) - np.repeat(components.bounds[:-1], sizes)
+
+    def solve_one(component: int) -> Solved:
+        members, depth = components.members(component), components.depths[component]
+        if len(sizes) == 1 and depth <= _SHALLOW:
+            members, csr = np.arange(graph.n_nodes), graph.csr
+        else:
+            csr = subgraph(graph.csr, members, position)
+        operator = Laplacian(csr, normalized=normalized)
+        pairs = lowest_eigenpairs(operator, min(k, len(members)), tol, rng, depth=depth)
+        values, residuals = pairs.values * operator.unit, pairs.residuals * operator.unit
+        arrays = members[None], values[None], pairs.vectors[None], residuals[None]
+        return Solved(*arrays, pairs.solver, pairs.n_iterations)
+
+    for size in np.unique(sizes[sizes > 1])[::-1]:
+        waiting = np.flatnonzero(sizes == size)
+        if size > _STACKED_SIZE or len(waiting) == 1:
+            yield from map(solve_one, waiting)
+            continue
+        for batch in np.array_split(waiting, 1 + len(waiting) * size**2 // _STACKED_VALUES):
+            members = components.order[components.bounds[batch, None] + np.arange(size)]
+            stack = subgraph(graph.csr, members.ravel(), position)
+            *arrays, precise = stacked_eigenpairs(stack, size, k, normalized, tol)
+            if precise.any():
+                values, vectors, residuals = (array[precise] for array in arrays)
+                yield Solved(members[precise], values, vectors, residuals)
+            yield from map(solve_one, batch[~precise])
+
+
+def fix_signs(vectors: Array) -> None:
+    """Make the first clearly nonzero entry of each column negative, in place."""
+    if not len(vectors):
+        return
+    noise = 1e-3 * np.sqrt(np.einsum("ij,ij->j", vectors, vectors) / len(vectors))
+    head = 64
+    while head < len(vectors) and not (abs(vectors[:head]) > noise).any(axis=0).all():
+        head *= 16
+    first = np.argmax(abs(vectors[:head]) > noise, axis=0)
+    vectors *= np.where(vectors[first, np.arange(vectors.shape[1])] > 0, -1, 1).astype(vectors.dtype)
+    vectors += 0.0  # turns -0.0 into 0.0
