@@ -28,16 +28,17 @@ class Components(NamedTuple):
         return self.order[self.bounds[component] : self.bounds[component + 1]]
 
 
-def find_components(graph: Csr) -> Components:
-    """Search the graph breadth first."""
+def find_components(graph: Csr, pens: Array | None = None) -> Components:
+    """Search the graph breadth first, along edges whose ends have the same value in `pens`."""
+    pens = np.empty(0, np.int32) if pens is None else pens.astype(np.int32)
     labels, order = np.full(graph.size, -1, np.int32), np.empty(graph.size, np.int32)
     bounds, depths = np.zeros(graph.size + 1, np.int64), np.zeros(graph.size, np.int64)
-    count = _search(graph, labels, order, bounds, depths)
+    count = _search(graph, pens, labels, order, bounds, depths)
     return Components(labels, order, bounds[: count + 1].copy(), depths[:count].copy())
 
 
 @kernel
-def _search(graph: Csr, labels: Array, order: Array, bounds: Array, depths: Array) -> int:
+def _search(graph: Csr, pens: Array, labels: Array, order: Array, bounds: Array, depths: Array) -> int:
     indptr, indices, _ = graph
     count = n_seen = 0
     for root in range(len(labels)):
@@ -54,8 +55,9 @@ def _search(graph: Csr, labels: Array, order: Array, bounds: Array, depths: Arra
             node = order[position]
             position += 1
             for edge in range(indptr[node], indptr[node + 1]):
-                if labels[indices[edge]] < 0:
-                    labels[indices[edge]], order[n_seen] = count, indices[edge]
+                other = indices[edge]
+                if labels[other] < 0 and (len(pens) == 0 or pens[other] == pens[node]):
+                    labels[other], order[n_seen] = count, other
                     n_seen += 1
         count += 1
         bounds[count] = n_seen

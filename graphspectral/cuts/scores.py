@@ -43,7 +43,7 @@ def share(amounts: Array, wholes: Array) -> Array:
     return np.divide(amounts, wholes, out=np.zeros(len(amounts)), where=wholes > 0)
 
 
-def part_totals(graph: Csr, volumes: Array, labels: Array, n_parts: int) -> Totals:
+def part_totals(graph: Csr, volumes: Array, labels: Array, n_parts: int = 0) -> Totals:
     """Add up the parts of a graph whose nodes have these volumes."""
     return Totals(
         np.bincount(labels, minlength=n_parts),

@@ -30,6 +30,7 @@ _MOST_STEPS = 40
 _MOST_ATTEMPTS = 9
 # Error estimates rest on a gap and a factor that are themselves estimates.
 _SAFETY = 4
+_ROUGH_ANGLE = 0.05
 
 
 def lowest_eigenpairs(
@@ -178,3 +179,31 @@ class _Search:
         self._widen("preconditioned")
         return pairs, "preconditioned"
 DEBUG = False
+
+
+def rough_eigenpairs(
+    operator: Laplacian, k: int, rng: np.random.Generator, exact: bool = False
+) -> Eigenpairs[Array]:
+    """Return k vectors within a few degrees of the low end of the spectrum, and a few rougher ones.
+
+    That is all that rounding needs. It is a start for refinement and never an answer, so the
+    filter simply stops at its budget.
+    """
+    if exact:
+        return lowest_eigenpairs(operator, k, 1e-6, rng)
+    width = padded_width(k + max(4, k // 4), "f4")
+    if operator.size <= max(DENSE_SIZE, 5 * width):
+        pairs = dense_eigenpairs(operator, min(k + 4, operator.size))
+    else:
+
+        def excess(pairs: Eigenpairs[Array]) -> Array:
+            gaps = pairs.values[-1] - pairs.values[:k]
+            return pairs.residuals[:k] / (_ROUGH_ANGLE * np.maximum(gaps, 0.1 * gaps[0] + 1e-12))
+
+        block = operator.new_block(width, np.float32 if operator.fits_float32 else np.float64)
+        operator.randomize(block, 0, rng)
+        block[:, : operator.n_null] = 1
+        for pairs, _ in filtered_rounds(operator, block, k, excess, rng):
+            if excess(pairs).max() <= 1 or pairs.n_iterations > _FACTOR_COST:
+                break
+    return replace(pairs, values=pairs.values[: k + 4], vectors=pairs.vectors[:, : k + 4])

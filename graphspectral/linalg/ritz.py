@@ -90,5 +90,5 @@ def error_bounds(values: Array, residuals: Array) -> Array:
     vectors holds every eigenvector below that point, so none was skipped; and inside a cluster
     that is wider than the block there is no gap, so that only the residual itself will do.
     """
-    gaps = (values - residuals).max() - values
-    return np.where(gaps > residuals, residuals**2 / np.maximum(gaps, 1e-300), residuals)
+    gaps = np.maximum((values - residuals).max() - values, residuals)
+    return residuals * np.divide(residuals, gaps, out=np.zeros(len(gaps)), where=gaps > 0)

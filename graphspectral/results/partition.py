@@ -1,6 +1,6 @@
 """A division of a graph's nodes, as a result."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -42,6 +42,8 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
     graph: Graph
     selection: str | None = None
     """How the number of communities was chosen, if it was not given."""
+    evidence: Mapping[int, float] | None = None
+    """For each number of communities that was weighed, the nats of description that it saves."""
     lower_bound: float | None = None
     """From `partition`: the sum of the k lowest eigenvalues. No normalized cut is below it."""
 

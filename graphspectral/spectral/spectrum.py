@@ -39,20 +39,10 @@ def spectrum(
     tol = check_tolerance(tol)
     graph = as_graph(graph)
     k = check_count("k", k, graph.n_nodes, "a graph has one eigenvalue a node")
-    check_fits(8 * k * graph.n_nodes, f"{k:,} eigenvectors", "ask for fewer")
-    labels, n_null = graph.components.labels, min(k, len(graph.components.sizes))
-    values, vectors, residuals = np.zeros(k), np.zeros((graph.n_nodes, k)), np.zeros(k)
-    in_null = np.flatnonzero(labels < n_null)
-    vectors[in_null, labels[in_null]] = 1
-    solved: list[Solved] = []
-    if k > n_null:
-        with using_threads(n_jobs):
-            normalized, generator = kind != "combinatorial", np.random.default_rng(rng)
-            solved += solve_components(graph, k - n_null + 1, normalized, tol, generator)
-        _merge_lowest(solved, values[n_null:], vectors[:, n_null:], residuals[n_null:])
+    with using_threads(n_jobs):
+        found = lowest_solutions(graph, k, kind != "combinatorial", tol, np.random.default_rng(rng))
+    values, vectors, residuals, solver, n_iterations = found
     _to_unit_vectors(vectors, graph, kind)
-    solver = solved[0].solver if solved else "components"
-    n_iterations = sum(batch.n_iterations for batch in solved)
     return Spectrum(values, vectors, residuals, graph.nodes, kind, solver, n_iterations)
 
 
@@ -88,6 +78,26 @@ def fiedler(
 def check_tolerance(tol: float) -> float:
     """Refuse a tolerance that means nothing, or that float64 cannot meet."""
     return check_number("tol", tol, 1e-14, 0.5)
+
+
+def lowest_solutions(
+    graph: Graph, k: int, normalized: bool, tol: float, rng: np.random.Generator
+) -> tuple[Array, Array, Array, str, int]:
+    """Solve L y = λ M y on a whole graph: values, vectors, residuals, solver and iterations.
+
+    Each vector lives on one component, where its mass-weighted mean square is 1.
+    """
+    check_fits(8 * k * graph.n_nodes, f"{k:,} eigenvectors", "ask for fewer")
+    labels, n_null = graph.components.labels, min(k, len(graph.components.sizes))
+    values, vectors, residuals = np.zeros(k), np.zeros((graph.n_nodes, k)), np.zeros(k)
+    solver, n_iterations = "components", 0
+    if k > n_null:
+        solved = list(solve_components(graph, k - n_null + 1, normalized, tol, rng))
+        _merge_lowest(solved, values[n_null:], vectors[:, n_null:], residuals[n_null:])
+        solver, n_iterations = solved[0].solver, sum(batch.n_iterations for batch in solved)
+    in_null = np.flatnonzero(labels < n_null)
+    vectors[in_null, labels[in_null]] = 1
+    return values, vectors, residuals, solver, n_iterations
 
 
 def _merge_lowest(solved: list[Solved], values: Array, vectors: Array, residuals: Array) -> None:

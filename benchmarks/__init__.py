@@ -1,0 +1,1 @@
+"""graphspectral beside its peers. Run `python -m benchmarks --help`."""

@@ -1,0 +1,22 @@
+"""Run a benchmark suite, and print time ratio, quality and peak memory."""
+
+import argparse
+import os
+from importlib import import_module
+
+SUITES = ["spectrum", "fiedler", "communities", "cuts", "reading"]
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
+parser.add_argument("--only", default="", help="a pattern that a case's name must hold")
+arguments = parser.parse_args()
+
+# Thread pools read these when their libraries load.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"):
+    os.environ[variable] = "2"
+
+harness = import_module("benchmarks.harness")
+for suite in arguments.suites or SUITES:
+    if suite not in SUITES:
+        parser.error(f"there is no suite {suite!r}")
+    harness.run(import_module(f"benchmarks.{suite}").cases(), arguments.only)

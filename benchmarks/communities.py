@@ -1,0 +1,79 @@
+"""`communities` against scikit-learn, igraph's Leiden, NetworKit's PLM and networkx's Louvain."""
+
+from functools import partial
+
+import networkx as nx
+import numpy as np
+from sklearn.metrics import adjusted_mutual_info_score
+
+import graphspectral as gs
+from benchmarks import graphs, peers
+from benchmarks.harness import OURS, Case
+
+LFR = [f"lfr_10000_{mixing}" for mixing in (0.2, 0.4, 0.5, 0.6)]
+
+
+def build(group, graph_name, mode, name):
+    graph = graphs.load(graph_name)
+    classes, k = graphs.truth(graph_name) if group != "social" else (None, None)
+    options = {"given": {"k": k}, "chosen": {}, "modularity": {"objective": "modularity"}}[mode]
+
+    def ours():
+        matrix = graphs.matrix(graph)
+        return lambda seed: gs.communities(matrix, rng=seed, **options).labels
+
+    def quality(labels):
+        labels = np.asarray(labels)
+        figures = {"k": len(np.unique(labels)), "modularity": gs.modularity(graph, labels)}
+        if classes is not None and mode != "modularity":
+            figures["AMI"] = adjusted_mutual_info_score(classes[classes >= 0], labels[classes >= 0])
+        return figures
+
+    contenders, racing = {OURS: ours}, {}
+    if mode == "given":
+        racing = {
+            f"scikit-learn {solver}": partial(peers.sklearn, graph, k, solver)
+            for solver in peers.SKLEARN_SOLVERS
+        }
+    if mode == "modularity":
+        contenders["Leiden until stable"] = partial(peers.leiden, graph, -1)
+    elif mode == "chosen" or group == "planted":
+        contenders["igraph Leiden"] = partial(peers.leiden, graph)
+        contenders["NetworKit PLM"] = partial(peers.plm, graph)
+    return Case(name, f"{group} {mode}", contenders | racing, quality, racing=racing)
+
+
+def build_many_small(name):
+    rng = np.random.default_rng(0)
+    sizes = zip(rng.integers(30, 301, 1000).tolist(), rng.integers(2, 7, 1000).tolist(), strict=True)
+    natives = [
+        graphs.networkx_graph(gs.planted_partition(n, k, mean_degree=8, mixing=0.2, rng=rng))
+        for n, k in sizes
+    ]
+
+    def each(find):
+        return lambda: lambda seed: [find(graph, seed) for graph in natives]
+
+    contenders = {
+        OURS: each(lambda graph, seed: list(gs.communities(graph, rng=seed))),
+        "networkx Louvain": each(lambda graph, seed: nx.community.louvain_communities(graph, seed=seed)),
+    }
+    return Case(
+        name,
+        "small graphs",
+        contenders,
+        lambda found: {"modularity": np.mean(list(map(gs.modularity, natives, found)))},
+    )
+
+
+def cases():
+    sets = {
+        "given": ["labelled", "planted"],
+        "chosen": ["labelled", "social", "lfr", "planted"],
+        "modularity": ["labelled", "social"],
+    }
+    for mode, groups in sets.items():
+        for group in groups:
+            for graph in LFR if group == "lfr" else graphs.names(group):
+                yield f"{mode} {group} {graph}", partial(build, group, graph, mode)
+    yield "1,000 small graphs", build_many_small

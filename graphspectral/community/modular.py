@@ -1,0 +1,55 @@
+"""Maximizing modularity, with any number of communities."""
+
+import numpy as np
+
+from graphspectral.core.arrays import Array
+from graphspectral.core.components import find_components
+from graphspectral.core.progress import progress
+from graphspectral.core.threads import in_parallel
+from graphspectral.cuts.multilevel import best_combination, refine, value_of
+from graphspectral.cuts.objectives import modularity_objective
+from graphspectral.cuts.scores import Totals, part_totals
+from graphspectral.linalg.coarsening import Level
+
+_MOST_CYCLES = 30
+_LEAST_GAIN = 2e-5
+_RESTART_EDGES = 2_000_000
+_MOST_RESTARTS = 8
+
+
+def totals(level: Level, labels: Array) -> Totals:
+    """Add up the parts of a level."""
+    return part_totals(level.graph, level.volumes, labels)
+
+
+def climb_modularity(
+    level: Level,
+    resolution: float,
+    rng: np.random.Generator,
+    labels: Array | None = None,
+    n_cycles: int = 2,
+) -> Array:
+    """Run a few cycles of refinement, from single nodes unless there are labels."""
+    objective = modularity_objective(resolution, level.volumes.sum())
+    labels = np.arange(level.size) if labels is None else labels
+    for _ in range(n_cycles):
+        labels = refine(level, labels, objective, rng)
+    return labels
+
+
+def maximize_modularity(level: Level, resolution: float, rng: np.random.Generator) -> Array:
+    """Start several times, then refine the best along the others' borders until nothing gains."""
+    n_starts = int(np.clip(_RESTART_EDGES // len(level.graph.indices), 2, _MOST_RESTARTS))
+    objective = modularity_objective(resolution, level.volumes.sum())
+
+    with progress("modularity") as report:
+        starts = in_parallel(lambda r: climb_modularity(level, resolution, r), rng.spawn(n_starts))
+        labels = best_combination(level, starts, objective, rng)
+        value = value_of(level, labels, objective)
+        for cycle in range(_MOST_CYCLES):
+            report(0.5 + cycle / _MOST_CYCLES)
+            labels, last = refine(level, labels, objective, rng), value
+            value = value_of(level, labels, objective)
+            if value - last < _LEAST_GAIN * level.volumes.sum():
+                break
+    return find_components(level.graph, labels).labels

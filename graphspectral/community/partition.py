@@ -1,0 +1,116 @@
+"""Exactly k parts with a low normalized cut."""
+
+from typing import Any
+
+import numpy as np
+
+from graphspectral.community.balanced import balanced_cut
+from graphspectral.core.arrays import Array, Seed
+from graphspectral.core.components import find_components, subgraph
+from graphspectral.core.errors import check_count, check_number
+from graphspectral.core.graph import Graph
+from graphspectral.core.progress import progress
+from graphspectral.core.threads import in_parallel, using_threads
+from graphspectral.cuts.balance import is_within, pack_evenly
+from graphspectral.cuts.kmeans import kmeans
+from graphspectral.cuts.merging import exactly_k
+from graphspectral.cuts.multilevel import best_combination, refine
+from graphspectral.cuts.objectives import cut_objective
+from graphspectral.cuts.rounding import discretize, pivoted_qr
+from graphspectral.cuts.sweep import sweep_profile
+from graphspectral.io.convert import as_graph
+from graphspectral.linalg.coarsening import Level, finest_level, renumber
+from graphspectral.results.partition import Partition, make_partition
+from graphspectral.spectral.spectrum import lowest_solutions
+
+_TOLERANCE = 1e-2
+_EXTRA_VECTORS = 3
+_PATIENCE = 20
+
+
+def partition(
+    graph: Any,
+    k: int,
+    *,
+    imbalance: float | None = None,
+    rng: Seed = 0,
+    n_jobs: int | None = None,
+) -> Partition:
+    """Cut the graph into exactly k parts, with the lowest Σ cut(S) / vol(S) that we can find.
+
+    `imbalance=0.05` keeps every part's volume within 5% of the mean. Without it, the lowest cut
+    of a social network is often a dangling scrap; `communities` finds its groups.
+
+    >>> parts = gs.partition(nx.path_graph(6), 2)
+    >>> [sorted(part) for part in parts], parts.normalized_cut
+    ([[0, 1, 2], [3, 4, 5]], 0.4)
+    >>> parts.lower_bound < parts.normalized_cut
+    True
+    """
+    graph = as_graph(graph)
+    k = check_count("k", k, graph.n_nodes, "each part needs a node")
+    if imbalance is not None:
+        imbalance = check_number("imbalance", imbalance)
+    components = graph.components
+    if len(components.sizes) >= k:
+        volumes = np.bincount(components.labels, graph.degrees)
+        bins = pack_evenly(volumes, components.sizes, k)
+        if imbalance is None or is_within(np.bincount(bins, volumes), imbalance):
+            return make_partition(graph, bins[components.labels], lower_bound=0.0)
+    generator = np.random.default_rng(rng)
+    with using_threads(n_jobs):
+        labels, lower_bound = _cut(graph, k, imbalance, generator)
+    return make_partition(graph, labels, lower_bound=lower_bound)
+
+
+def _cut(graph: Graph, k: int, imbalance: float | None, rng: np.random.Generator) -> tuple[Array, float]:
+    """Return labels and the eigenvalue bound. Isolated nodes are free parts, or else join part 0."""
+    order = graph.components.order  # breadth first, which keeps neighbours near in memory
+    members, isolated = order[graph.degrees[order] > 0], order[graph.degrees[order] == 0]
+    level = finest_level(subgraph(graph.csr, members))
+    labels, lower_bound = np.zeros(graph.n_nodes, np.int64), 0.0
+    if len(graph.components.sizes) < k:
+        values, vectors = lowest_solutions(graph, min(k + _EXTRA_VECTORS, graph.n_nodes), True, _TOLERANCE, rng)[:2]
+        lower_bound = float(values[:k].sum() * (1 - _TOLERANCE))
+    if imbalance is not None:
+        labels[members] = balanced_cut(level, k, imbalance, rng)
+        return labels, lower_bound
+    k -= len(isolated)
+    labels[isolated] = k + np.arange(len(isolated))
+    vectors = vectors[members]
+    lengths = np.sqrt(np.einsum("i,ij,ij->j", level.volumes / level.volumes.sum(), vectors, vectors))
+    vectors = (vectors[:, lengths > 0] / lengths[lengths > 0]).astype(np.float32)
+    labels[members] = _lowest_cut(level, vectors, k, rng)
+    return labels, lower_bound
+
+
+def _lowest_cut(level: Level, vectors: Array, k: int, rng: np.random.Generator) -> Array:
+    """Round the eigenvectors in several ways, since no one way wins; refine each, and combine."""
+    objective, lowest = cut_objective(), np.ascontiguousarray(vectors[:, :k])
+    roundings = [
+        lambda rng: pivoted_qr(lowest, k),
+        lambda rng: kmeans(lowest, k, 2, rng),
+        lambda rng: discretize(lowest, k),
+        lambda rng: pivoted_qr(vectors, vectors.shape[1]),
+    ]
+    if k == 2:
+        roundings[1] = lambda rng: _best_sweep(level, vectors[:, 1])
+
+    def start(job: tuple[Any, np.random.Generator]) -> Array:
+        rounding, rng = job
+        labels = renumber(rounding(rng))[0]
+        labels = exactly_k(level, labels, find_components(level.graph, labels).labels, k, objective)
+        return refine(level, labels, objective, rng, patience=_PATIENCE)
+
+    with progress("cuts") as report:
+        starts = in_parallel(start, list(zip(roundings, rng.spawn(len(roundings)), strict=True)))
+        report(0.6)
+        return best_combination(level, starts, objective, rng, _PATIENCE)
+
+
+def _best_sweep(level: Level, vector: Array) -> Array:
+    ranking = np.argsort(vector, kind="stable")
+    cuts, heads, tails = sweep_profile(level.graph, ranking)
+    labels = np.ones(level.size, np.int32)
+    labels[ranking[: np.argmin(cuts / heads + cuts / tails) + 1]] = 0
+    return labels

@@ -1,0 +1,123 @@
+"""Choosing the number of communities, by description length."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from graphspectral.community.fitting import polish
+from graphspectral.community.modular import climb_modularity, totals
+from graphspectral.core.arrays import Array, as_csr
+from graphspectral.core.components import find_components
+from graphspectral.core.progress import progress
+from graphspectral.cuts.likelihood import effective_edges, evidence, fit_rates
+from graphspectral.cuts.merging import merge_down
+from graphspectral.cuts.objectives import modularity_objective
+from graphspectral.linalg.coarsening import Level, finest_level
+
+# Finer communities than modularity's must keep this share of it, or they are mere detail.
+_LEAST_MODULARITY = 0.98
+# Above this modularity they are distinct in any case, like small cliques in a long ring.
+_DISTINCT = 0.8
+_SETTLED = 1.15
+_MOST_FINER_STEPS = 5
+_COARSER = 0.7
+# A small graph has few edges to prove anything with, so "no communities" needs odds of 100 to 1.
+_BENEFIT_OF_DOUBT = math.log(100)
+
+
+class Candidate(NamedTuple):
+    """A labelling and how it scores."""
+
+    labels: Array
+    k: int
+    evidence: float
+    modularity: float
+    resolution: float
+    """The resolution at which modularity is the likelihood of these labels."""
+
+
+def choose_communities(
+    level: Level, components: Array, rng: np.random.Generator
+) -> tuple[Array, dict[int, float]]:
+    """Return the dominant level of communities, and the evidence for each k that was weighed.
+
+    The search starts at the highest modularity and goes finer, or else coarser, while the
+    description gets shorter.
+    """
+    tried: dict[int, float] = {}
+    judge = _judge(level, tried)
+    with progress("communities") as report:
+        start = judge(climb_modularity(level, 1, rng))
+        report(0.6)
+        whole = judge(components)
+        best = _finer(level, start, judge, rng) if start.evidence > whole.evidence else start
+        report(0.9)
+        if best.k <= start.k:
+            best = _coarser(level, best, whole.k, judge, rng)
+    if whole.evidence > best.evidence + _BENEFIT_OF_DOUBT:
+        return components, tried
+    return find_components(level.graph, best.labels).labels, tried
+
+
+def _judge(level: Level, tried: dict[int, float]) -> Callable[[Array], Candidate]:
+    """Return a scorer that records its results.
+
+    Uneven weights count as fewer edges, so that a few heavy ones prove nothing; but the bare
+    edges are heard too, so that weights cannot hide groups which those alone show.
+    """
+    graph = level.graph
+    n_edges, bare = len(graph.indices) / 2, None
+    if graph.weights.min() < graph.weights.max():
+        n_edges = effective_edges(graph)
+        bare = finest_level(as_csr(graph.indptr, graph.indices, np.ones(len(graph.indices))))
+
+    def judge(labels: Array) -> Candidate:
+        parts = totals(level, labels)
+        k, nats = int(np.count_nonzero(parts.sizes)), evidence(parts, n_edges)
+        if bare is not None:
+            nats = max(nats, evidence(totals(bare, labels), len(graph.indices) / 2))
+        tried[k] = max(nats, tried.get(k, -math.inf))
+        return Candidate(labels, k, nats, parts.modularity(), fit_rates(parts).resolution)
+
+    return judge
+
+
+def _finer(
+    level: Level, start: Candidate, judge: Callable[[Array], Candidate], rng: np.random.Generator
+) -> Candidate:
+    """Refit at the labels' own resolution until that settles.
+
+    It settles on groups that modularity merged only because they are small. Where groups nest
+    without end it runs away instead, and the start stands.
+    """
+    current = start
+    for _ in range(_MOST_FINER_STEPS):
+        resolution = current.resolution
+        current = judge(climb_modularity(level, resolution, rng, current.labels, 1))
+        if current.modularity < min(_LEAST_MODULARITY * start.modularity, _DISTINCT):
+            break
+        if current.resolution < _SETTLED * resolution:
+            return current if current.evidence > start.evidence else start
+    return start
+
+
+def _coarser(
+    level: Level,
+    best: Candidate,
+    least_k: int,
+    judge: Callable[[Array], Candidate],
+    rng: np.random.Generator,
+) -> Candidate:
+    """Merge communities while that shortens the description."""
+    objective = modularity_objective(1, level.volumes.sum())
+    while (k := least_k + int(_COARSER * (best.k - least_k))) > least_k:
+        merged = judge(merge_down(level, best.labels, objective, k))
+        if merged.evidence < best.evidence - 0.05 * abs(best.evidence) - level.size**0.5:
+            break  # polishing could not make up for this
+        merged = judge(polish(level, merged.labels, None, rng, n_cycles=1))
+        if merged.evidence <= best.evidence:
+            break
+        best = merged
+    return best

@@ -1,0 +1,51 @@
+"""How well a labelling fits the degree-corrected planted partition model.
+
+In that model two nodes are joined at a rate of their degrees' product times one number inside
+groups and another between them. With those two fixed, the likelihood is modularity at one
+resolution (Newman, 2016), so fitting is refinement with a resolution that follows the labels.
+"""
+
+from math import lgamma, log
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from graphspectral.core.arrays import Csr
+from graphspectral.cuts.scores import Totals
+
+
+class Fit(NamedTuple):
+    """The model at its best rates for one labelling."""
+
+    resolution: float
+    gain: float
+    """The log-likelihood per edge, over that of the model without groups."""
+
+
+def fit_rates(totals: Totals) -> Fit:
+    """Fit the two rates. Groups that are no denser inside than between gain nothing."""
+    volume = totals.volumes.sum()
+    between = max(totals.cuts.sum() / volume, 1e-9)
+    expected = ((totals.volumes / volume) ** 2).sum()
+    if not 1 - between > expected * (1 + 1e-9):
+        return Fit(1.0, 0.0)
+    inner_rate, outer_rate = (1 - between) / expected, between / (1 - expected)
+    return Fit(
+        (inner_rate - outer_rate) / log(inner_rate / outer_rate),
+        (1 - between) * log(inner_rate) + between * log(outer_rate),
+    )
+
+
+def effective_edges(graph: Csr) -> float:
+    """Return how many equal edges would carry as much information: (Σw)² / Σw²."""
+    weights = graph.weights / graph.weights.max()
+    return float(weights.sum() ** 2 / (weights @ weights) / 2)
+
+
+def evidence(totals: Totals, n_edges: float) -> float:
+    """Return the nats that the groups save in describing the graph, net of describing them."""
+    n, k = int(totals.sizes.sum()), int(np.count_nonzero(totals.sizes))
+    sizes_cost = lgamma(n) - lgamma(k) - lgamma(n - k + 1)
+    members_cost = lgamma(n + 1) - gammaln(totals.sizes + 1).sum() - lgamma(k + 1)
+    return float(n_edges * fit_rates(totals).gain - sizes_cost - members_cost)
