@@ -6,11 +6,12 @@ on this one. Callers cut work by the graph alone, so results ignore the number o
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from itertools import repeat
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -44,11 +45,24 @@ def n_threads() -> int:
 
 
 @cache
-def _blas() -> Any:
+def _blas_libraries() -> list[Any]:
     import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller finds it)
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+
+
+def _swap_blas_threads(counts: Iterable[int]) -> list[int]:
+    """Set each library's number of threads, and return the numbers that they had."""
+    earlier = []
+    for library, count in zip(_blas_libraries(), counts, strict=False):
+        # threadpoolctl 3.8 heeds only the thread that last set OpenBLAS; ours take turns.
+        release = getattr(library, "clear_controlling_thread", lambda force: None)
+        earlier.append(library.get_num_threads())
+        release(force=True)
+        library.set_num_threads(count)
+        release(force=True)
+    return earlier
 
 
 class _Process:
@@ -58,14 +72,14 @@ class _Process:
         self.pool = ThreadPoolExecutor(_n_cores(), thread_name_prefix="graphspectral")
         self.lock = threading.Lock()
         self.n_calls = 0
-        self.blas_limit: Any = None
+        self.blas_threads: list[int] = []
 
     @contextmanager
     def serial_blas(self) -> Iterator[None]:
         """Hold BLAS to one thread until the last call ends: its threads would fight ours."""
         with self.lock:
             if not self.n_calls:
-                self.blas_limit = _blas().limit(limits=1)
+                self.blas_threads = _swap_blas_threads(repeat(1))
             self.n_calls += 1
         try:
             yield
@@ -73,7 +87,7 @@ class _Process:
             with self.lock:
                 self.n_calls -= 1
                 if not self.n_calls:
-                    self.blas_limit.restore_original_limits()
+                    _swap_blas_threads(self.blas_threads)
 
 
 _process = _Process()
@@ -83,7 +97,7 @@ def _start_afresh() -> None:
     """Forget the parent's threads and calls, which a forked child does not inherit."""
     global _process
     if _process.n_calls:
-        _process.blas_limit.restore_original_limits()
+        _swap_blas_threads(_process.blas_threads)
     _process = _Process()
 
 

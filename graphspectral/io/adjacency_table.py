@@ -12,7 +12,7 @@ from graphspectral.io.edge_table import Options
 from graphspectral.io.formulas import unescape
 from graphspectral.io.objects import from_matrix
 from graphspectral.io.tables import FrameTable, TextTable
-from graphspectral.io.values import is_number, text_ids, typed_nodes
+from graphspectral.io.values import distinct_nodes, is_number, text_ids
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,9 +57,7 @@ def from_adjacency_text(cells: Cells, delimiter: str, options: Options) -> Graph
     rows = table.factorize([0])[1]
     columns = {unescape(label): column + 1 for column, label in enumerate(labels)}
     matrix = table.numbers([columns[unescape(label)] for label in cells[1:].factorize([0])[1]], 0)
-    nodes, merged = typed_nodes(rows if options.node_type else text_ids(rows), options.node_type)
-    if merged is not None:
-        raise InputError("node_type gives two rows the same name")
+    nodes = distinct_nodes(rows if options.node_type else text_ids(rows), options.node_type)
     return from_matrix(sp.csr_array(matrix), options.weight, nodes)
 
 

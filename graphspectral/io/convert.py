@@ -1,6 +1,5 @@
 """The one door through which anything becomes a `Graph`."""
 
-import os
 import sys
 from dataclasses import replace
 from types import EllipsisType
@@ -13,8 +12,8 @@ from graphspectral.core.errors import InputError
 from graphspectral.core.graph import Graph
 from graphspectral.io.adjacency_table import from_adjacency_frame, is_adjacency_frame
 from graphspectral.io.edge_table import Options, from_edge_table
-from graphspectral.io.files import read
-from graphspectral.io.node_table import check_distinct, node_records, with_node_table
+from graphspectral.io.files import is_file, read, read_node_table
+from graphspectral.io.node_table import check_distinct, with_node_table
 from graphspectral.io.objects import from_igraph, from_matrix, from_networkx
 from graphspectral.io.tables import FrameTable
 
@@ -35,18 +34,18 @@ def as_graph(
     >>> gs.as_graph(np.array([[0, 2], [2, 0]]), nodes=["a", "b"]).nodes
     ('a', 'b')
     """
-    if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
+    if is_file(source):
         return read(source, weight=weight, nodes=nodes)
     if isinstance(source, list):
         source = _nested_lists(source)
     if sp.issparse(source) or isinstance(source, np.ndarray):
         if nodes is None:
             return from_matrix(source, weight)
-        ids, columns = node_records(nodes, None)
+        ids, columns = read_node_table(nodes, None)
         check_distinct(ids, "nodes")
         return replace(from_matrix(source, weight, tuple(ids)), columns=columns)
     graph = _from_object(source, weight)
-    return graph if nodes is None else with_node_table(graph, *node_records(nodes, graph))
+    return graph if nodes is None else with_node_table(graph, *read_node_table(nodes, graph))
 
 
 def is_instance(value: Any, module: str, name: str) -> bool:

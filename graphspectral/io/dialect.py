@@ -50,7 +50,7 @@ def _find_delimiter(text: str, markers: str) -> str:
                 cells = cells[~marked]
             samples[delimiter] = cells
             # Rows are counted from the end of the sample, so that titles weigh little.
-            split = cells.widths[len(cells) // 2 :] >= 2
+            split = cells.widths[len(cells) // 2 * (len(cells) > 2) :] >= 2
             scores[delimiter] = split.mean() if len(split) else 0
     best = max(scores, key=lambda delimiter: scores[delimiter] + 0.1 * (delimiter != WHITESPACE))
     rows = samples[best][len(samples[best]) // 2 :]

@@ -1,25 +1,55 @@
 """Reading a graph file: telling its format, and calling that format's reader."""
 
+import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from types import EllipsisType
 from typing import Any
 
-from graphspectral.core.errors import check_choice
+from graphspectral.core.errors import InputError, check_choice
 from graphspectral.core.graph import Graph
-from graphspectral.io.edge_table import Options
+from graphspectral.io.edge_table import Options, from_edge_table
 from graphspectral.io.edgelist import read_delimited
+from graphspectral.io.gexf import GexfReader
 from graphspectral.io.graphml import GraphmlReader
-from graphspectral.io.node_table import node_records, with_node_table
+from graphspectral.io.libraries import (
+    json_frame,
+    parquet_frame,
+    read_gml,
+    read_matrix_market,
+    read_npz,
+    read_pajek,
+    sheet_text,
+)
+from graphspectral.io.node_table import Columns, matched, node_records, text_records, with_node_table
 from graphspectral.io.streams import Stream, opened, read_text
+from graphspectral.io.tables import FrameTable
 from graphspectral.io.values import NodeType
 
-_READERS: dict[str, Callable[[Stream, Options], Graph]] = {
-    "edgelist": lambda stream, options: read_delimited(read_text(stream), options, "edgelist"),
-    "adjacency": lambda stream, options: read_delimited(read_text(stream), options, "adjacency"),
+_FRAMES = {"parquet": parquet_frame, "json": json_frame}
+_NETWORKS: dict[str, Callable[[Stream, Options], Graph]] = {
     "graphml": lambda stream, options: GraphmlReader(options).read(stream),
+    "gexf": lambda stream, options: GexfReader(options).read(stream),
+    "gml": read_gml,
+    "pajek": read_pajek,
+    "mtx": read_matrix_market,
+    "npz": read_npz,
 }
-FORMATS = tuple(_READERS)
+FORMATS = ("edgelist", "adjacency", "xlsx", *_FRAMES, *_NETWORKS)
+
+# Content decides before the extension does: collections have edge lists named .mtx and .net.
+_SIGNATURES = {
+    "gexf": rb"\W{0,9}(<[?!].*?)?<(\w+:)?gexf\b",
+    "graphml": rb"\W{0,9}<(\?xml|!--|!DOCTYPE|(\w+:)?graphml\b)",
+    "mtx": rb"\W{0,9}%+ ?(?i:MatrixMarket)",
+    "pajek": rb"\W{0,3}?(?:\s*+%[^\n]*+\n)*+\s*+\*(?i:vertices|network)\b",
+    "gml": rb"\W{0,3}?(?:\s*+(?:#|Creator|Version|[Cc]omment)[^\n]*+\n)*+\s*+graph\s*+\[",
+    "parquet": rb"PAR1[\x15\x19]",
+    "npz": rb"PK\x03\x04.{1,90}\.npy",
+    "xlsx": rb"PK\x03\x04",
+}
+_TRUSTED_SUFFIXES = ("graphml", "gexf", "gml", "npz", "xlsx", "parquet", "json")
 
 
 def read(
@@ -59,15 +89,46 @@ def read(
     options = Options(weight, node_type, source, target, header, delimiter, comments, name_by)
     with opened(path, encoding) as stream:
         format = format or _detect_format(stream)
-        if format is None:
-            graph = read_delimited(read_text(stream), options)
+        if name_by is not None and format not in ("graphml", "gexf", "gml", "pajek"):
+            raise InputError("name_by needs a format with node attributes, such as GraphML")
+        if format in _NETWORKS:
+            graph = _NETWORKS[format](stream, options)
+        elif format in _FRAMES:
+            graph = from_edge_table(FrameTable(_FRAMES[format](stream)), options)
+        elif format == "xlsx":
+            graph = read_delimited(sheet_text(stream, "edge"), replace(options, delimiter="\t"))
         else:
-            graph = _READERS[format](stream, options)
-    return graph if nodes is None else with_node_table(graph, *node_records(nodes, graph, encoding))
+            graph = read_delimited(read_text(stream), options, format)
+    if nodes is None:
+        return graph
+    return with_node_table(graph, *read_node_table(nodes, graph, encoding))
+
+
+def is_file(source: Any) -> bool:
+    """Tell whether something is a path or an open file."""
+    return isinstance(source, str | os.PathLike) or callable(getattr(source, "read", None))
+
+
+def read_node_table(
+    nodes: Any, graph: Graph | None, encoding: str | None = None
+) -> tuple[list[Any], Columns]:
+    """Return the ids and attributes in a list, a DataFrame, or a file of any format."""
+    if not is_file(nodes):
+        return node_records(nodes, graph)
+    with opened(nodes, encoding) as stream:
+        format = _detect_format(stream)
+        if format in _NETWORKS:
+            other = _NETWORKS[format](stream, Options(weight=None))
+            return matched(list(other.nodes), graph), dict(other.columns)
+        if format in _FRAMES:
+            ids, columns = node_records(_FRAMES[format](stream), graph)
+            return matched(ids, graph), columns
+        return text_records(sheet_text(stream, "node") if format == "xlsx" else read_text(stream), graph)
 
 
 def _detect_format(stream: Stream) -> str | None:
-    head = stream.head.replace(b"\0", b"")
-    if stream.suffix == "graphml" or re.match(rb"\W{0,9}<(\?xml|!--|!DOCTYPE|(\w+:)?graphml)", head):
-        return "graphml"
-    return None
+    head = stream.head.replace(b"\0", b"")  # so that UTF-16 is recognized too
+    for format, signature in _SIGNATURES.items():
+        if re.match(signature, head, re.DOTALL):
+            return format
+    return stream.suffix if stream.suffix in _TRUSTED_SUFFIXES else None

@@ -1,7 +1,6 @@
 """Reading GraphML as a stream, in any namespace or none."""
 
 import sys
-from collections.abc import Hashable
 from typing import Any
 
 from graphspectral.io.edge_table import Options
@@ -17,16 +16,10 @@ class GraphmlReader(XmlGraph):
         super().__init__(options)
         self.open: list[tuple[str, Any]] = []
         """Each open element's role, with its node, edge, key or default direction."""
-        self.text: list[str] = []
-        self.in_value = False
-        self.n_values = self.n_graphs = 0
-        self.default_undirected = True
+        self.n_graphs = 0
         self.kept_edge_keys: set[str] = set()
         self.parser.StartElementHandler = self._start_root
         self.parser.EndElementHandler = self._end
-
-    def position(self) -> Hashable:
-        return (self.n_values,) if self.in_value else super().position()
 
     def _start_root(self, tag: str, _attributes: dict[str, str]) -> None:
         if tag.rpartition(":")[2] != "graphml":
@@ -60,14 +53,13 @@ class GraphmlReader(XmlGraph):
             if key in self.values["edge"]:
                 self.kept_edge_keys.add(key)
         self.open.append(("value", (scope, row, key)))
-        self.in_value = True
-        self.parser.CharacterDataHandler = self.text.append
+        self.start_text()
 
     def _start_foreign(self, tag: str) -> None:
         """Skip markup, except for the label that yEd shows on a node."""
         outer = next((item for role, item in self.open[::-1] if role == "value"), None)
         if self.in_value:
-            self._stop_text()
+            self.stop_text()
         if tag.endswith(":NodeLabel") and outer and outer[0] == "node":
             self._start_value("node", outer[1], "label")
         else:
@@ -98,24 +90,15 @@ class GraphmlReader(XmlGraph):
                 self.fields[known][key] = Field(name, attributes.get("attr.type", "string"))
             return "key", (scopes, key)
         if tag == "default" and role == "key":
-            self.in_value = True
-            self.parser.CharacterDataHandler = self.text.append
+            self.start_text()
             return "value", ("default", *owner)
         return "foreign" if tag in ("data", "desc") else _OTHER, None
-
-    def _stop_text(self) -> str:
-        text = "".join(self.text)
-        self.text.clear()
-        self.parser.CharacterDataHandler = None
-        self.in_value = False
-        self.n_values += 1
-        return text
 
     def _end(self, _tag: str) -> None:
         role, item = self.open.pop()
         if role != "value" or not self.in_value:
             return
-        (scope, row, key), text = item, self._stop_text()
+        (scope, row, key), text = item, self.stop_text()
         if scope == "default":
             for known in row:
                 self.fields[known][key] = self.fields[known][key]._replace(default=text)

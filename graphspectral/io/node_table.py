@@ -1,6 +1,5 @@
 """Setting a graph's nodes from a list or a table: their order, attributes and names."""
 
-import os
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
@@ -14,7 +13,6 @@ from graphspectral.core.errors import InputError, brief, counted, listing
 from graphspectral.core.graph import Graph
 from graphspectral.io.assembly import Description
 from graphspectral.io.dialect import split_table
-from graphspectral.io.streams import opened, read_text
 from graphspectral.io.tables import FrameTable, Table, TextTable
 from graphspectral.io.values import all_integers
 
@@ -23,14 +21,8 @@ Columns = dict[Hashable, list[Any]]
 _ID_NAMES = ("id", "node", "node_id", "nodeid", "name", "label")
 
 
-def node_records(nodes: Any, graph: Graph | None, encoding: str | None = None) -> tuple[list[Any], Columns]:
-    """Return the ids and attributes in a list, a DataFrame or a file.
-
-    Ids in a file are text; they are matched to the way that the graph's nodes print.
-    """
-    if isinstance(nodes, str | os.PathLike) or hasattr(nodes, "read"):
-        with opened(nodes, encoding) as stream:
-            return text_records(read_text(stream), graph)
+def node_records(nodes: Any, graph: Graph | None) -> tuple[list[Any], Columns]:
+    """Return the ids and attributes in a list or a DataFrame."""
     if hasattr(nodes, "to_frame") and hasattr(nodes, "index"):  # a Series lists nodes
         return nodes.tolist(), {}
     if hasattr(nodes, "columns"):
@@ -44,7 +36,7 @@ def node_records(nodes: Any, graph: Graph | None, encoding: str | None = None) -
 
 
 def text_records(text: str, graph: Graph | None) -> tuple[list[Any], Columns]:
-    """Return the ids and attributes in a text table."""
+    """Return the ids and attributes in a text table; ids match nodes that print the same."""
     cells, delimiter = split_table(text, None, None)
     by_text = {} if graph is None else {str(node): node for node in graph.nodes}
     rows = [cells.row(row) for row in range(min(len(cells), 20))]
@@ -64,9 +56,16 @@ def text_records(text: str, graph: Graph | None) -> tuple[list[Any], Columns]:
     codes, words = table.factorize([column])
     if (codes < 0).any():
         raise InputError(f"{table.place(int(np.argmin(codes)))} has no id")
-    integers = all(isinstance(node, int) for node in by_text.values())
-    ids = [by_text.get(w, int(w) if integers and all_integers([w]) else w) for w in words]
+    if all(isinstance(node, int) for node in by_text.values()):
+        words = [int(word) if all_integers([word]) else word for word in words]
+    ids = matched(words, graph)
     return [ids[code] for code in codes[:, 0].tolist()], _attributes(table, column)
+
+
+def matched(ids: list[Any], graph: Graph | None) -> list[Any]:
+    """Replace each id from a file by the graph's node that prints the same, if there is one."""
+    by_text = {} if graph is None else {str(node): node for node in graph.nodes}
+    return [by_text.get(str(name), name) for name in ids]
 
 
 def _id_column(table: Table, graph: Graph | None, index: Any) -> int | None:

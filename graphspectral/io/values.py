@@ -47,6 +47,14 @@ def typed_nodes(ids: list[Any], node_type: NodeType) -> tuple[tuple[Hashable, ..
     return tuple(positions), None if len(positions) == len(ids) else numbers
 
 
+def distinct_nodes(ids: list[Any], node_type: NodeType) -> tuple[Hashable, ...]:
+    """Apply `node_type` to nodes that the source declared one by one, so none may merge."""
+    nodes, merged = typed_nodes(ids, node_type)
+    if merged is not None:
+        raise InputError("node_type gives two nodes the same name")
+    return nodes
+
+
 def parse_number(text: str) -> float:
     """Read a decimal number, or a hexadecimal one as graph-tool writes it."""
     if "_" in text:

@@ -16,7 +16,7 @@ from graphspectral.io.assembly import Description, choose_weight, graph_from_edg
 from graphspectral.io.edge_table import Options
 from graphspectral.io.node_table import named_by
 from graphspectral.io.streams import MOST_LINE_BYTES, Stream
-from graphspectral.io.values import parse_number, parse_numbers, typed_nodes
+from graphspectral.io.values import distinct_nodes, parse_number, parse_numbers
 
 MOST_DEPTH = 1000
 _CHUNK_BYTES = 2**20
@@ -39,6 +39,8 @@ class XmlGraph:
         self.parser = expat.ParserCreate()
         self.positions: dict[str, int] = defaultdict(count().__next__)
         self.declared = array("i")
+        self.text: list[str] = []
+        self.in_value, self.n_values = False, 0
         self.ends, self.undirected = array("i"), bytearray()
         self.fields: dict[str, dict[str, Field]] = {"node": {}, "edge": {}}
         self.values: dict[str, dict[str, tuple[array[int], list[str]]]] = {
@@ -53,9 +55,7 @@ class XmlGraph:
         # Nodes keep the order of their declarations, even where an edge named them earlier.
         order = np.concatenate([declared, np.arange(len(ids))])
         order = order[np.sort(np.unique(order, return_index=True)[1])]
-        nodes, merged = typed_nodes([ids[i] for i in order.tolist()], self.options.node_type)
-        if merged is not None:
-            raise InputError("node_type gives two nodes the same name")
+        nodes = distinct_nodes([ids[i] for i in order.tolist()], self.options.node_type)
         description = Description(nodes, columns=self._node_columns(order.tolist()))
         if len(strangers := order[len(np.unique(declared)) :]):
             names = listing(ids[i] for i in strangers)
@@ -86,8 +86,8 @@ class XmlGraph:
             progress, n_stalled = None, 0
             for chunk in chunks:
                 parser.Parse(chunk, False)
-                n_stalled = n_stalled + len(chunk) if progress == self.position() else 0
-                progress = self.position()
+                n_stalled = n_stalled + len(chunk) if progress == self._position() else 0
+                progress = self._position()
                 if n_stalled > MOST_LINE_BYTES:
                     self.refuse(f"a tag or value is over the limit of {MOST_LINE_BYTES >> 20} MiB")
             parser.Parse(b"", True)
@@ -101,9 +101,23 @@ class XmlGraph:
         except (LookupError, ValueError) as error:
             raise InputError(f"{error}; check the file's encoding, or pass encoding=") from None
 
-    def position(self) -> Hashable:
+    def _position(self) -> Hashable:
         """Return something that changes unless one tag or value goes on and on."""
-        return self.parser.CurrentByteIndex
+        return (self.n_values,) if self.in_value else self.parser.CurrentByteIndex
+
+    def start_text(self) -> None:
+        """Begin to collect a value; all other text is never even decoded."""
+        self.in_value = True
+        self.parser.CharacterDataHandler = self.text.append
+
+    def stop_text(self) -> str:
+        """Return the value collected."""
+        text = "".join(self.text)
+        self.text.clear()
+        self.parser.CharacterDataHandler = None
+        self.in_value = False
+        self.n_values += 1
+        return text
 
     def _merged(self, scope: str) -> dict[str, list[tuple[Field, Any, list[str]]]]:
         """Group the values by name: networkx declares one key for each type that a name has."""

@@ -1,0 +1,55 @@
+"""The `graphspectral` command."""
+
+import os
+import re
+import sys
+
+import click
+
+from graphspectral.cli.commands import commands
+from graphspectral.core.errors import GraphSpectralError, InputError
+
+_SWITCHES = {"header=True": "--header", "header=False": "--no-header", "weight=None": "--unweighted"}
+_KEYWORD = re.compile(r"(?<![\w'\"/.-])(header=\w+|weight=None|([a-z_]+)=)")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run the command and return its exit status: 2 for bad input, 1 for another failure."""
+    try:
+        commands.main(arguments, "graphspectral", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.ClickException as error:
+        return _fail(error.format_message(), 2)
+    except GraphSpectralError as error:
+        return _fail(_in_command_terms(str(error)), 2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        return _fail("out of memory", 1)
+    except click.Abort:
+        return 130
+    except OSError as error:  # standard output is full or closed
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _fail(str(error), 1)
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(f"graphspectral: error: {' '.join(message.splitlines())}", err=True)
+    return status
+
+
+def _in_command_terms(message: str) -> str:
+    """Turn the keywords that a message suggests into this command's options."""
+    options = {
+        parameter.name: max(parameter.opts, key=len)
+        for command in commands.commands.values()
+        for parameter in command.params
+        if isinstance(parameter, click.Option)
+    }
+
+    def option(match: re.Match[str]) -> str:
+        return _SWITCHES.get(match[0]) or (f"{options[match[2]]} " if match[2] in options else match[0])
+
+    message = message.replace("as_graph(graph).largest_component()", "--largest-component")
+    return re.sub(r" +( |,|$)", r"\1", _KEYWORD.sub(option, message))

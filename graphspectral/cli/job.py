@@ -1,0 +1,84 @@
+"""What every command shares: reading the graph, and writing the result."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import click
+
+import graphspectral as gs
+
+_NODE_TYPES = {"text": str, "integer": int}
+_SHARED = [
+    click.argument("file"),
+    click.option("-o", "--output", default="-", metavar="FILE", help="The extension sets the format."),
+    click.option("--id-column", default="node", help="The output's name for nodes; Gephi wants Id."),
+    click.option("--nodes", metavar="FILE", help="A node table, joined on its id column."),
+    click.option("--largest-component", is_flag=True, help="Use only the largest component."),
+    click.option("--weight", metavar="COLUMN", help="A name, or a position from 0."),
+    click.option("--unweighted", is_flag=True, help="Ignore weights."),
+    click.option("--source", metavar="COLUMN", help="Where each edge starts."),
+    click.option("--target", metavar="COLUMN", help="Where each edge ends."),
+    click.option("--header/--no-header", default=None, help="Whether the first row names columns."),
+    click.option("--delimiter", help="One character, 'tab' or 'space'."),
+    click.option("--comments", help="The characters that start a comment line."),
+    click.option("--encoding", help="That of the input, if it is not UTF-8."),
+    click.option("--format", help="That of the input, if its content misleads."),
+    click.option("--node-type", type=click.Choice(list(_NODE_TYPES)), help="How ids are read."),
+    click.option("--name-by", metavar="ATTRIBUTE", help="Name nodes by this, not by their ids."),
+]
+_READ_OPTIONS = (
+    "nodes", "source", "target", "header", "delimiter", "comments", "encoding", "format", "name_by"
+)  # fmt: skip
+
+
+@dataclass
+class Job:
+    """A command's graph, and where its result goes."""
+
+    graph: "gs.Graph"
+    output: str
+    id_column: str
+
+    def finish(self, result: Any, table: Any = None) -> None:
+        """Write the result, or a table in its place, and sum it up on standard error."""
+        from graphspectral.export.files import write_table
+
+        if table is None:
+            gs.write(result, self.output, self.graph, id_column=self.id_column)
+        else:
+            write_table(table, self.output)
+        for described in (self.graph, result):
+            if described is not None:
+                click.echo(repr(described)[1:-1], err=True)
+
+
+def on_graph(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the shared options, and a `Job` as its first argument."""
+
+    @wraps(command)
+    def run(file: str, output: str, id_column: str, **options: Any) -> None:
+        from graphspectral.export.files import output_format
+
+        output_format(output)  # fails before the work, and not after it
+        for path in filter(None, (file, options["nodes"], options.get("parts"))):
+            if os.path.isfile(path) and os.path.isfile(output) and os.path.samefile(path, output):
+                raise click.UsageError(f"-o would replace the input {path}; choose another name")
+        weight, unweighted = options.pop("weight"), options.pop("unweighted")
+        if weight is not None and unweighted:
+            raise click.UsageError("--weight and --unweighted contradict each other")
+        graph = gs.read(
+            file,
+            weight=None if unweighted else ... if weight is None else weight,
+            node_type=_NODE_TYPES.get(options.pop("node_type")),
+            **{name: options.pop(name) for name in _READ_OPTIONS},
+        )
+        if options.pop("largest_component"):
+            graph = graph.largest_component()
+        command(Job(graph, output, id_column), **options)
+
+    for decorate in reversed(_SHARED):
+        run = decorate(run)
+    return run

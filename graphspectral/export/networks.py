@@ -1,0 +1,119 @@
+"""Writing a graph with its node attributes as GraphML or GEXF."""
+
+from collections.abc import Iterator
+from itertools import islice
+from numbers import Integral, Real
+from typing import IO, Any
+from xml.sax.saxutils import escape
+
+import numpy as np
+import scipy.sparse as sp
+
+from graphspectral.core.errors import InputError, brief
+from graphspectral.core.graph import Graph
+from graphspectral.export.tables import NOT_IN_XML
+
+Columns = dict[str, list[Any]]
+
+_ENTITIES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
+
+
+def oriented_edges(graph: Graph) -> sp.coo_array:
+    """Return the arcs if the source had any, and otherwise each edge once."""
+    return sp.triu(graph.adjacency, format="coo") if graph.arcs is None else graph.arcs.tocoo()
+
+
+def write_graphml(graph: Graph, columns: Columns, file: IO[bytes]) -> None:
+    """Write GraphML. Gephi shows the key called `label`, so a key's id is never a user's word."""
+    ids, kinds = list(map(_text, graph.nodes)), list(map(_kind, columns.values()))
+
+    def lines() -> Iterator[str]:
+        yield _DECLARATION
+        yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+        for key, (name, kind) in enumerate(zip(columns, kinds, strict=True)):
+            yield f'<key id="d{key}" for="node" attr.name="{_text(name)}" attr.type="{kind}"/>'
+        yield '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>'
+        yield f'<graph edgedefault="{_direction(graph)}">'
+        for node, values in zip(ids, _cells(columns, kinds, len(ids)), strict=True):
+            data = "".join(f'<data key="d{key}">{value}</data>' for key, value in values)
+            yield f'<node id="{node}">{data}</node>'
+        for source, target, weight in _edges(graph):
+            data = f'<data key="weight">{weight}</data>'
+            yield f'<edge source="{ids[source]}" target="{ids[target]}">{data}</edge>'
+        yield "</graph>\n</graphml>"
+
+    _write_lines(lines(), file)
+
+
+def write_gexf(graph: Graph, columns: Columns, file: IO[bytes]) -> None:
+    """Write GEXF 1.2, which Gephi and networkx both read."""
+    columns = dict(columns)
+    ids, labels = list(map(_text, graph.nodes)), columns.pop("label", graph.nodes)
+    kinds = list(map(_kind, columns.values()))
+
+    def lines() -> Iterator[str]:
+        yield _DECLARATION
+        yield '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">'
+        yield f'<graph defaultedgetype="{_direction(graph)}" mode="static">'
+        yield '<attributes class="node" mode="static">'
+        for key, (name, kind) in enumerate(zip(columns, kinds, strict=True)):
+            yield f'<attribute id="{key}" title="{_text(name)}" type="{kind}"/>'
+        yield "</attributes>\n<nodes>"
+        for node, label, values in zip(ids, labels, _cells(columns, kinds, len(ids)), strict=True):
+            data = "".join(f'<attvalue for="{key}" value="{value}"/>' for key, value in values)
+            data = data and f"<attvalues>{data}</attvalues>"
+            yield f'<node id="{node}" label="{node if label is None else _text(label)}">{data}</node>'
+        yield "</nodes>\n<edges>"
+        for edge, (source, target, weight) in enumerate(_edges(graph)):
+            ends = f'source="{ids[source]}" target="{ids[target]}"'
+            yield f'<edge id="{edge}" {ends} weight="{weight}"/>'
+        yield "</edges>\n</graph>\n</gexf>"
+
+    _write_lines(lines(), file)
+
+
+def _direction(graph: Graph) -> str:
+    return "undirected" if graph.arcs is None else "directed"
+
+
+def _edges(graph: Graph) -> Iterator[tuple[int, int, float]]:
+    edges = oriented_edges(graph)
+    return zip(edges.row.tolist(), edges.col.tolist(), edges.data.tolist(), strict=True)
+
+
+def _kind(values: list[Any]) -> str:
+    types = set(map(type, values)) - {type(None)}
+    if types and types <= {bool, np.bool_}:
+        return "boolean"
+    if bool in types or not all(issubclass(kind, Real) for kind in types):
+        return "string"
+    if not all(issubclass(kind, Integral) for kind in types):
+        return "double"
+    return "long" if all(abs(int(value or 0)) < 2**63 for value in values) else "string"
+
+
+def _cells(columns: Columns, kinds: list[str], n_nodes: int) -> Iterator[list[tuple[int, str]]]:
+    """Yield each node's keys and values, as XML text."""
+    # Java's parsers, which Gephi and Cytoscape use, spell these three their own way.
+    special = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+    by_kind: dict[str, Any] = {
+        "boolean": lambda value: str(value).lower(),
+        "double": lambda value: special.get(text := str(float(value)), text),
+        "long": str,
+        "string": _text,
+    }
+    spelled = list(enumerate(zip(columns.values(), map(by_kind.__getitem__, kinds), strict=True)))
+    for row in range(n_nodes):
+        yield [(key, spell(cells[row])) for key, (cells, spell) in spelled if cells[row] is not None]
+
+
+def _text(value: Any) -> str:
+    if NOT_IN_XML.search(text := str(value)):
+        raise InputError(f"XML cannot hold the control character in {brief(text)}; use .csv")
+    return escape(text, _ENTITIES)
+
+
+def _write_lines(lines: Iterator[str], file: IO[bytes]) -> None:
+    while batch := list(islice(lines, 10_000)):
+        file.write("\n".join([*batch, ""]).encode())
