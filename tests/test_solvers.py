@@ -5,6 +5,7 @@ from decimal import Decimal, localcontext
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.sparse.linalg import eigsh
 
 import graphspectral as gs
 from graphspectral.linalg import eigensolver
@@ -67,6 +68,21 @@ def test_tiny_eigenvalues_keep_their_digits(method, kind, seed):
         assert count_below(tree, kind, value - slack) <= rank < count_below(tree, kind, value + slack)
 
 
+@pytest.mark.parametrize("k", [2, 10])
+@pytest.mark.parametrize(("kind", "unit"), [("symmetric", 3), ("combinatorial", 1)])
+def test_a_cluster_far_wider_than_the_block(k, kind, unit):
+    rim = 3 - 2 * np.cos(2 * np.pi * (np.arange(2, k + 1) // 2) / 4999)
+    np.testing.assert_allclose(gs.spectrum(nx.wheel_graph(5000), k, kind=kind).values[1:], rim / unit, 1e-6)
+
+
+@pytest.mark.parametrize("link", [1e-9, 1e-4, 1e-3])
+def test_a_coarse_start_skips_no_small_cluster(link):
+    graph = nx.grid_2d_graph(90, 80)
+    graph.add_weighted_edges_from([((45, 40), "a", link), ("a", "b", 1)])
+    exact = eigsh(nx.normalized_laplacian_matrix(graph), 9, sigma=-1e-6, return_eigenvectors=False)
+    np.testing.assert_allclose(gs.spectrum(graph, 9).values, np.sort(exact), 1e-6, 1e-14)
+
+
 def test_the_method_follows_from_the_graph():
     assert gs.spectrum(nx.karate_club_graph(), 3).solver == "dense"
     assert gs.spectrum(gs.planted_partition(5000, 5).largest_component(), 5).solver == "filtered"
@@ -75,7 +91,7 @@ def test_the_method_follows_from_the_graph():
 
 def test_fill_stays_small_on_an_expander():
     graph = gs.planted_partition(20_000, 1).largest_component()
-    factor = Factor(Laplacian(graph.csr), 1e-9, 1e9, 0)
+    factor = Factor(Laplacian(graph.csr), 1e-9, 0)
     assert len(factor.indices) < 10 * graph.n_edges  # an exact factor has 400 times as many
 
 
@@ -83,4 +99,4 @@ def test_a_spent_budget_says_what_was_reached(monkeypatch):
     monkeypatch.setattr(eigensolver, "_MOST_ATTEMPTS", 1)
     monkeypatch.setattr(eigensolver, "_MOST_PRODUCTS", 1)
     with pytest.raises(gs.ConvergenceError, match=r"relative error of up to .* larger tol"):
-        gs.spectrum(nx.random_regular_graph(6, 2000, 0), 8)
+        gs.spectrum(nx.random_regular_graph(6, 8000, 0), 8)

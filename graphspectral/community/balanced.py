@@ -8,11 +8,12 @@ from graphspectral.core.errors import InputError
 from graphspectral.core.progress import progress
 from graphspectral.core.threads import in_parallel
 from graphspectral.cuts.balance import force_balance, pack_evenly
-from graphspectral.cuts.multilevel import best_combination, coarsen, refine, value_of
+from graphspectral.cuts.multilevel import best_combination, refine, value_of
 from graphspectral.cuts.objectives import Objective, cut_objective
 from graphspectral.cuts.scores import part_totals
 from graphspectral.linalg.coarsening import Level
-from graphspectral.linalg.eigensolver import rough_eigenpairs
+from graphspectral.linalg.rough import rough_eigenpairs
+from graphspectral.linalg.grouping import coarsen
 from graphspectral.linalg.operator import Laplacian
 
 _N_STARTS = 4

@@ -12,11 +12,13 @@ from graphspectral.cuts.kmeans import kmeans
 from graphspectral.cuts.likelihood import fit_rates
 from graphspectral.cuts.merging import exactly_k, merge_down
 from graphspectral.cuts.moves import improve
-from graphspectral.cuts.multilevel import refine, visiting_order
+from graphspectral.cuts.multilevel import refine
 from graphspectral.cuts.objectives import modularity_objective
 from graphspectral.cuts.rounding import discretize, pivoted_qr, unit_rows
 from graphspectral.linalg.coarsening import Level
-from graphspectral.linalg.eigensolver import rough_eigenpairs
+from graphspectral.linalg.eigensolver import lowest_eigenpairs
+from graphspectral.linalg.rough import rough_eigenpairs
+from graphspectral.linalg.grouping import visiting_order
 from graphspectral.linalg.operator import Laplacian
 
 ROUNDINGS = ("kmeans", "discretize", "qr")
@@ -84,7 +86,10 @@ def _spectral_starts(
     """
     n_vectors = recipe.n_vectors or k
     operator = Laplacian(level.graph, regularization=recipe.regularization)
-    pairs = rough_eigenpairs(operator, n_vectors, rng, exact=not recipe.refine)
+    if recipe.refine:
+        pairs = rough_eigenpairs(operator, n_vectors, rng)
+    else:
+        pairs = lowest_eigenpairs(operator, n_vectors, 1e-6, rng)
     strengths = np.maximum(1 - pairs.values, 0).astype(pairs.vectors.dtype)
     views = [pairs.vectors[:, :n_vectors]]
     is_large = len(level.graph.indices) > 2 * _LARGE_EDGES

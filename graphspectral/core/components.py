@@ -64,6 +64,13 @@ def _search(graph: Csr, pens: Array, labels: Array, order: Array, bounds: Array,
     return count
 
 
+def in_kernel_order(graph: Csr, members: Array) -> Array:
+    """Sort short runs of a breadth-first order by degree, so the processor can predict row ends."""
+    lengths = np.minimum(graph.indptr[members + 1] - graph.indptr[members], 15)
+    run = max(512, 1 + len(members) // 4096)
+    return members[np.argsort((np.arange(len(members)) // run * 16 + lengths).astype(np.uint16), kind="stable")]
+
+
 def subgraph(graph: Csr, members: Array, position: Array | None = None) -> Csr:
     """Return the graph on `members`, in that order; rows are left unsorted.
 
@@ -95,7 +102,15 @@ def _copy_rows(
 
 def row_sums(graph: Csr) -> Array:
     """Return each node's weighted degree."""
-    sums = np.zeros(graph.size)
-    filled = np.flatnonzero(np.diff(graph.indptr))
-    sums[filled] = np.add.reduceat(graph.weights, graph.indptr[filled])
+    sums = np.empty(graph.size)
+    _add_rows(graph, sums)
     return sums
+
+
+@kernel
+def _add_rows(graph: Csr, sums: Array) -> None:
+    for row in range(len(sums)):
+        total = 0.0
+        for edge in range(np.uint64(graph.indptr[row]), np.uint64(graph.indptr[row + 1])):
+            total += graph.weights[edge]
+        sums[row] = total

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
+from numba import njit, types
 from numba.core import event
+from numba.extending import intrinsic
 
 from graphspectral.core.progress import in_terminal
 
@@ -22,11 +23,6 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiler(function))
 
 
-def inlined(function: Function) -> Function:
-    """Compile a step that only kernels call, as part of each caller."""
-    return cast(Function, njit(inline="always", error_model="numpy")(function))
-
-
 def subroutine(function: Function) -> Function:
     """Compile a step that only kernels call, once for all its callers."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
@@ -40,6 +36,28 @@ def scramble(key: Any) -> Any:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
+
+
+@intrinsic
+def fetch_add(_typing: Any, counters: Any, index: Any, amount: Any) -> Any:
+    """Add to an int64 counter that other threads share, and return what it was."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        address = builder.gep(context.make_array(counters)(context, builder, args[0]).data, [args[1]])
+        return builder.atomic_rmw("add", address, args[2], "seq_cst")
+
+    return types.int64(counters, types.int64, types.int64), generate
+
+
+@intrinsic
+def read_counter(_typing: Any, counters: Any, index: Any) -> Any:
+    """Read such a counter afresh."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        address = builder.gep(context.make_array(counters)(context, builder, args[0]).data, [args[1]])
+        return builder.load_atomic(address, "acquire", 8)
+
+    return types.int64(counters, types.int64), generate
 
 
 class _CompileNotice(event.Listener):

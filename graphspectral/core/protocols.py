@@ -1,5 +1,6 @@
 """All that the filtered eigensolver asks of an operator and of its blocks of vectors."""
 
+from collections.abc import Callable
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
@@ -8,14 +9,13 @@ from graphspectral.core.arrays import Array
 
 
 class Block(Protocol):
-    """A tall matrix with a row a node. The solver only slices and assigns whole columns."""
+    """A tall matrix with a row a node. The solver only slices whole columns."""
 
     @property
     def shape(self) -> tuple[int, ...]: ...
     @property
     def dtype(self) -> Any: ...
     def __getitem__(self, columns: tuple[slice, slice], /) -> Self: ...
-    def __setitem__(self, columns: tuple[slice, slice], values: Any, /) -> None: ...
 
 
 AnyBlock = TypeVar("AnyBlock", bound=Block)
@@ -32,13 +32,20 @@ class Operator(Protocol[AnyBlock]):
     def new_block(self, width: int, dtype: Any, start: AnyBlock | None = None) -> AnyBlock:
         """Return a block that begins with the columns of `start` and is zero elsewhere."""
 
+    def assign(self, columns: AnyBlock, values: AnyBlock) -> None:
+        """Overwrite some columns of a block."""
+
     def randomize(self, block: AnyBlock, first: int, rng: np.random.Generator) -> None:
         """Fill the columns from `first` on with random vectors of about unit length."""
 
-    def apply(
-        self, block: AnyBlock, out: AnyBlock, scale: float = 1, shift: float = 0, keep: float = 0
-    ) -> None:
-        """Set out to scale · (A − shift) block + keep · out."""
+    def apply(self, block: AnyBlock, out: AnyBlock) -> None:
+        """Set out to A block."""
+
+    def recur(self, current: AnyBlock, previous: AnyBlock, steps: Array) -> tuple[AnyBlock, AnyBlock]:
+        """Advance yₙ₊₁ = scale · (A − shift) yₙ + keep · yₙ₋₁ in place, by a row of `steps` each."""
+
+    def map_panels(self, task: Callable[[AnyBlock], None], block: AnyBlock) -> None:
+        """Run a task on each panel of columns, cut to the width that multiplies fastest."""
 
     def gram(self, left: AnyBlock, right: AnyBlock) -> Array:
         """Return the inner products of all pairs of columns, in float64."""

@@ -1,5 +1,6 @@
 """Dense work on tall blocks of vectors, a cache-sized chunk of rows at a time."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from graphspectral.core.threads import in_parallel
 from graphspectral.linalg.simd import CACHE_LINE, load, store, zeros
 
 _CHUNK_VALUES = 2**17
+_TILE_ROWS = 128
 
 
 def padded_width(width: int, dtype: Any) -> int:
@@ -29,8 +31,17 @@ def new_block(n_rows: int, width: int, dtype: Any) -> Array:
 def row_chunks(block: Array) -> list[slice]:
     """Cut the rows by the block's shape alone, so that sums ignore the number of threads."""
     n_rows, width = block.shape
-    step = max(_CHUNK_VALUES // max(width, 1), 8 * width)
-    return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
+    step = _TILE_ROWS * max(_CHUNK_VALUES // _TILE_ROWS // max(width, 1), width // 16, 1)
+    tiled = n_rows - n_rows % _TILE_ROWS if n_rows > step else 0
+    return [slice(*ends) for ends in pairwise([*range(0, tiled, step), tiled, n_rows]) if ends[0] < ends[1]]
+
+
+def _tiles(*chunks: Array) -> list[Array]:
+    """View chunks as stacks of small matrices, which OpenBLAS multiplies without repacking."""
+    n_tiles, rest = divmod(len(chunks[0]), _TILE_ROWS)
+    if rest or max(chunk.shape[1] for chunk in chunks) > _TILE_ROWS:
+        return [chunk[None] for chunk in chunks]
+    return [chunk.reshape(n_tiles, _TILE_ROWS, chunk.shape[1]) for chunk in chunks]
 
 
 def copy_columns(source: Array, out: Array) -> None:
@@ -45,7 +56,8 @@ def gram(left: Array, right: Array, metric: Array) -> Array:
     def chunk_gram(rows: slice) -> Array:
         weighted = np.empty_like(right[rows])
         scale_rows(right[rows], metric[rows], weighted)
-        return left[rows].T @ weighted
+        first, second = _tiles(left[rows], weighted)
+        return (first.transpose(0, 2, 1) @ second).sum(axis=0)
 
     return np.sum(in_parallel(chunk_gram, row_chunks(right)), axis=0, dtype=np.float64)
 
@@ -55,10 +67,11 @@ def combine(block: Array, mixture: Array, out: Array, add: bool = False) -> None
     mixture = np.ascontiguousarray(mixture, block.dtype)
 
     def combine_chunk(rows: slice) -> None:
+        source, target = _tiles(block[rows], out[rows])
         if add:
-            out[rows] += block[rows] @ mixture
+            target += source @ mixture
         else:
-            out[rows] = block[rows] @ mixture
+            np.matmul(source, mixture, out=target)
 
     in_parallel(combine_chunk, row_chunks(out))
 

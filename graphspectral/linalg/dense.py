@@ -9,9 +9,15 @@ from graphspectral.core.threads import interruptibly
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.ritz import GRADE, Eigenpairs, graded_eigh
 
+_SMALL_SIZE = 160
 _QUICK_SIZE = 1000
 NULL_SHIFT = 3.0
 """Moves the null vector above the spectrum, where a tiny eigenvalue cannot mix with it."""
+
+
+def dense_is_cheaper(size: int, width: int) -> bool:
+    """Tell whether LAPACK beats iterating on a block of this width."""
+    return size <= max(_SMALL_SIZE, 5 * width)
 
 
 def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:

@@ -12,25 +12,29 @@ from graphspectral.core.errors import ConvergenceError
 from graphspectral.core.memory import check_fits, memory_size
 from graphspectral.core.progress import progress
 from graphspectral.linalg.blocks import padded_width
-from graphspectral.linalg.dense import dense_eigenpairs
+from graphspectral.linalg.dense import dense_eigenpairs, dense_is_cheaper
 from graphspectral.linalg.elimination import Factor
 from graphspectral.linalg.filtered import filtered_rounds
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.preconditioned import preconditioned_rounds
 from graphspectral.linalg.ritz import ABSOLUTE_TOLERANCE, Eigenpairs, error_bounds, rayleigh_ritz
+from graphspectral.linalg.rough import coarse_start
 
-DENSE_SIZE = 160
-# A filter needs about as many products as the graph is deep; a factor costs about this many.
-_FACTOR_COST = 600
+# A factor and its iterations cost about this many filter products.
+_FACTOR_COST = 1200
 # Below this share of the spectrum's width, preconditioning gains more than it costs.
 _STIFF = 2e-3
-_FLOAT32_FLOOR = 1e-6
+# After this many products, with as many to go, the block is in a cluster and is widened.
+_PATIENCE = 300
+# The least residual that float32 can show, and the error that its rounding leaves in a value.
+_FLOAT32_RESIDUAL, _FLOAT32_ERROR = 1.5e-7, 3e-13
 _MOST_PRODUCTS = 5000
 _MOST_STEPS = 40
-_MOST_ATTEMPTS = 9
+_MOST_GUARDS = 128
+_MOST_DENSE_RESCUE = 6000
+_MOST_ATTEMPTS = 12
 # Error estimates rest on a gap and a factor that are themselves estimates.
-_SAFETY = 4
-_ROUGH_ANGLE = 0.05
+_SAFETY = 3
 
 
 def lowest_eigenpairs(
@@ -46,9 +50,13 @@ def lowest_eigenpairs(
 
     `depth` is that of a breadth-first search. `method` forces the first one tried.
     """
+    # On a mesh λ is about k / depth², and the filter's degree goes with 1 / √λ.
+    n_products = depth / math.sqrt(k) * math.log(10 / tol) / 3.5
+    is_treelike = len(operator.graph.indices) < 2.1 * operator.size  # then a factor is exact
+    method = method or ("preconditioned" if n_products > _FACTOR_COST or is_treelike else "filtered")
     with progress("eigenvectors") as report:
-        search = _Search(operator, k, tol, rng, report)
-        pairs = search.run(method or ("preconditioned" if depth > _FACTOR_COST else "filtered"))
+        search = _Search(operator, k, tol, depth, rng, report)
+        pairs = search.run(method)
     if pairs.solver != "dense":
         polished = rayleigh_ritz(operator, search.start_block(k, np.float64), rng)
         pairs = replace(polished, solver=pairs.solver, n_iterations=search.n_iterations)
@@ -67,10 +75,12 @@ class _Search:
         operator: Laplacian,
         k: int,
         tol: float,
+        depth: int,
         rng: np.random.Generator,
         report: Callable[[float], None],
     ) -> None:
         self.operator, self.k, self.tol, self.rng, self.report = operator, k, tol, rng, report
+        self.depth = depth
         self.vectors: Array | None = None
         self.factor: Factor | None = None
         self.dtype: Any = np.float32 if operator.fits_float32 else np.float64
@@ -83,11 +93,12 @@ class _Search:
             if method == "dense" or self._dense_is_cheaper(method):
                 return dense_eigenpairs(self.operator, self.k)
             pairs, next_method = self._filter() if method == "filtered" else self._precondition()
-            self.vectors = pairs.vectors
             self.n_iterations += pairs.n_iterations
             if next_method is None:
                 return pairs
             method = next_method
+        if self.operator.size <= _MOST_DENSE_RESCUE:
+            return dense_eigenpairs(self.operator, self.k)
         raise ConvergenceError(
             f"after {self.n_iterations:,} iterations the {self.k} lowest eigenvalues have a "
             f"relative error of up to {self.error:.1e}, not {self.tol:.1e}; pass a larger tol, "
@@ -96,13 +107,8 @@ class _Search:
 
     def start_block(self, width: int, dtype: Any) -> Array:
         """Return the best vectors so far, filled up with random ones."""
-        width = padded_width(width, dtype)
-        known = None if self.vectors is None else self.vectors[:, :width]
-        block = self.operator.new_block(width, dtype, known)
-        self.operator.randomize(block, 0 if known is None else known.shape[1], self.rng)
-        block[:, : self.operator.n_null] = 1
-        self.vectors = None
-        return block
+        known, self.vectors = self.vectors, None
+        return self.operator.start_block(width, dtype, known, self.rng)
 
     def _width(self, method: str) -> int:
         """Guard vectors open a gap above the wanted ones; the filter gets them almost free."""
@@ -112,17 +118,23 @@ class _Search:
 
     def _dense_is_cheaper(self, method: str) -> bool:
         size, width = self.operator.size, self._width(method)
-        if size <= DENSE_SIZE or size <= 5 * width:
+        if dense_is_cheaper(size, width):
             return True
         n_bytes = size * width * (24 if method == "filtered" else 80)
         check_fits(n_bytes, f"{self.k:,} eigenvectors of {size:,} nodes", "ask for fewer")
         return False
 
-    def _widen(self, method: str) -> None:
-        """Double the block where memory allows, to reach past a cluster of eigenvalues."""
-        width = 2 * self._width(method)
-        if 160 * width * self.operator.size < memory_size():
-            self.n_guards = width - self.k
+    def _widen(self, method: str) -> bool:
+        """Double the block, to reach past a cluster of eigenvalues; tell whether there was room.
+
+        It starts afresh: new random vectors beside settled ones would look like a gap.
+        """
+        n_guards = 2 * self._width(method) - self.k
+        n_bytes = 160 * (self.k + n_guards) * self.operator.size
+        if n_guards > _MOST_GUARDS + 2 * self.k or n_bytes > memory_size():
+            return False
+        self.n_guards, self.vectors = n_guards, None
+        return True
 
     def _excess(self, pairs: Eigenpairs[Array]) -> Array:
         """Return by what factor each wanted residual is still too large."""
@@ -139,71 +151,52 @@ class _Search:
         return np.concatenate([np.zeros(n_null), excess])
 
     def _filter(self) -> tuple[Eigenpairs[Array], str | None]:
-        operator, k, warm = self.operator, self.k, self.vectors is not None
-        block = self.start_block(self._width("filtered"), self.dtype)
-        for pairs, needed in filtered_rounds(operator, block, k, self._excess, self.rng, warm):
-            behind = self._excess(pairs) > 1
-            values, spent = pairs.values, pairs.n_iterations
-            if DEBUG: print(self.dtype.__name__, block.shape[1], spent, f"need {needed:.0f} err {self.error:.1e} behind {behind.sum()} l1 {values[1]:.3e} lk {values[k-1]:.3e} lw {values[-1]:.3e} r {pairs.residuals[1]:.1e} {pairs.residuals[k-1]:.1e}")
-            if not behind.any():
-                return pairs, None
-            at_floor = pairs.residuals[:k][behind].min() < _FLOAT32_FLOOR
-            if values[k - 1] < _STIFF * operator.bound and needed > _FACTOR_COST:
-                return pairs, "preconditioned"
-            if self.dtype == np.float32 and at_floor:
+        operator, k, width = self.operator, self.k, self._width("filtered")
+        if self.vectors is None:
+            self.vectors = coarse_start(operator, width, self.depth, self.rng)
+        is_random = self.vectors is None
+        block = self.start_block(width, self.dtype)
+        last_error = math.inf
+        for pairs, needed in filtered_rounds(operator, block, k, self._excess, self.rng, is_random):
+            self.vectors = pairs.vectors
+            behind, spent = self._excess(pairs) > 1, pairs.n_iterations
+            if self.dtype == np.float32 and self._is_beyond_float32(pairs, behind, last_error):
                 self.dtype = np.float64
                 return pairs, "filtered"
-            if spent > _MOST_PRODUCTS:
+            if not behind.any():
+                return pairs, None
+            last_error = self.error
+            is_stiff = pairs.values[k - 1] < _STIFF * operator.bound
+            if is_stiff and (needed > _FACTOR_COST or spent > 2 * _FACTOR_COST):
                 return pairs, "preconditioned"
-            if needed > _FACTOR_COST / 2 and spent > _FACTOR_COST / 2:
-                self._widen("filtered")
+            in_cluster = not is_stiff and min(needed, spent) > _PATIENCE
+            if (in_cluster and self._widen("filtered")) or spent > _MOST_PRODUCTS:
                 return pairs, "filtered"
         raise AssertionError("the rounds never end")
+
+    def _is_beyond_float32(self, pairs: Eigenpairs[Array], behind: Array, last_error: float) -> bool:
+        """Tell whether rounding, and no longer the filter, sets the error."""
+        if behind.any():
+            floor = _FLOAT32_RESIDUAL * (30 if self.error > last_error / 2 else 1)
+            return bool(pairs.residuals[: self.k][behind].max() < floor)
+        return bool(self.tol < 1e-7 or self.tol * pairs.values[self.operator.n_null] < _FLOAT32_ERROR)
 
     def _precondition(self) -> tuple[Eigenpairs[Array], str | None]:
         operator, cold = self.operator, self.vectors is None
         if self.factor is None:
             seed = int(self.rng.integers(2**62))
-            self.factor = Factor(operator, ABSOLUTE_TOLERANCE, math.inf, seed)
+            self.factor = Factor(operator, ABSOLUTE_TOLERANCE, seed)
         block = self.start_block(self._width("preconditioned"), np.float64)
         for _ in range(2 * cold):  # inverse iteration, which is cheap, does the rough work
             rayleigh_ritz(operator, block, self.rng)
             self.factor.solve(block)
             block[:, : operator.n_null] = 1
         for pairs in preconditioned_rounds(operator, self.factor, block, self._excess, self.rng):
-            if DEBUG: self._excess(pairs); print("pre", block.shape[1], pairs.n_iterations, f"err {self.error:.1e} l1 {pairs.values[1]:.6e} lk {pairs.values[self.k-1]:.3e} lw {pairs.values[-1]:.3e}")
+            self.vectors = pairs.vectors
             if (self._excess(pairs) <= 1).all():
                 return pairs, None
             if pairs.n_iterations >= _MOST_STEPS:
                 break
         self._widen("preconditioned")
         return pairs, "preconditioned"
-DEBUG = False
 
-
-def rough_eigenpairs(
-    operator: Laplacian, k: int, rng: np.random.Generator, exact: bool = False
-) -> Eigenpairs[Array]:
-    """Return k vectors within a few degrees of the low end of the spectrum, and a few rougher ones.
-
-    That is all that rounding needs. It is a start for refinement and never an answer, so the
-    filter simply stops at its budget.
-    """
-    if exact:
-        return lowest_eigenpairs(operator, k, 1e-6, rng)
-    width = padded_width(k + max(4, k // 4), "f4")
-    if operator.size <= max(DENSE_SIZE, 5 * width):
-        pairs = dense_eigenpairs(operator, min(k + 4, operator.size))
-    else:
-
-        def excess(pairs: Eigenpairs[Array]) -> Array:
-            gaps = pairs.values[-1] - pairs.values[:k]
-            return pairs.residuals[:k] / (_ROUGH_ANGLE * np.maximum(gaps, 0.1 * gaps[0] + 1e-12))
-
-        block = operator.new_block(width, np.float32 if operator.fits_float32 else np.float64)
-        operator.randomize(block, 0, rng)
-        block[:, : operator.n_null] = 1
-        for pairs, _ in filtered_rounds(operator, block, k, excess, rng):
-            if excess(pairs).max() <= 1 or pairs.n_iterations > _FACTOR_COST:
-                break
-    return replace(pairs, values=pairs.values[: k + 4], vectors=pairs.vectors[:, : k + 4])

@@ -43,8 +43,7 @@ class _Remainder(NamedTuple):
 class Factor:
     """Solves (A + shift) x = b approximately, for blocks b."""
 
-    def __init__(self, operator: Laplacian, shift: float, most_degree: float, seed: int) -> None:
-        """Nodes that are left when the least degree exceeds `most_degree` keep only a diagonal."""
+    def __init__(self, operator: Laplacian, shift: float, seed: int) -> None:
         size, n_edges = operator.size, len(operator.graph.indices) // 2
         room = n_edges + _MOST_EXACT_DEGREE**2
         remainder = _Remainder(
@@ -66,7 +65,7 @@ class Factor:
             first = self.indptr[done]
             done = _eliminate(
                 remainder, self.order, self.pivots, self.indptr, indices[-1], shares[-1],
-                done, float(most_degree), seed,
+                done, seed,
             )  # fmt: skip
             for pieces in (indices, shares):
                 pieces[-1] = pieces[-1][: self.indptr[done] - first]
@@ -198,7 +197,6 @@ def _eliminate(
     indices: Array,
     shares: Array,
     done: int,
-    most_degree: float,
     seed: int,
 ) -> int:
     """Write more columns of the factor, and return how many there now are."""
@@ -210,14 +208,12 @@ def _eliminate(
         node = np.int64(queue[size + graph.counters[1], _NEXT])
         _unlink(queue, node)
         degree = _gather(graph, node, ends)
-        if queue[node, _TARGET] < degree and queue[node, _TARGET] <= most_degree:
+        if queue[node, _TARGET] < degree:
             _enqueue(graph, node, degree)  # its place in the queue was only a lower bound
             continue
         pivot = graph.ground[node]
         for i in range(degree):
             pivot += graph.weights[ends[i] >> 1]
-        if queue[node, _TARGET] > most_degree:
-            degree = 0
         _sort_by_weight(ends, degree, graph.weights)
         for i in range(degree):
             neighbour = np.int64(graph.links[ends[i], _TARGET])

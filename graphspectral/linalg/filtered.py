@@ -5,17 +5,15 @@ and grows fast below them, then takes Ritz vectors again.
 """
 
 from collections.abc import Callable, Iterator
-from math import acosh, ceil, cosh, log
+from math import acosh, ceil, log
 
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.protocols import AnyBlock, Operator
+from graphspectral.core.protocols import AnyBlock, Block, Operator
 from graphspectral.linalg.ritz import Eigenpairs, rayleigh_ritz
 
-_PANEL = 64
-_FIRST_CUTOFF = 0.4
-_FIRST_DEGREE = 8
+_LONG_DEGREE = 40
 
 
 def filtered_rounds(
@@ -24,35 +22,39 @@ def filtered_rounds(
     k: int,
     excess: Callable[[Eigenpairs[AnyBlock]], Array],
     rng: np.random.Generator,
-    warm: bool = False,
+    is_random: bool,
 ) -> Iterator[tuple[Eigenpairs[AnyBlock], float]]:
     """Yield ever better Ritz pairs, each time with an estimate of the products still needed.
 
     `excess` tells by what factor each of the k wanted residuals is still too large.
     """
-    # Columns that outgrow others by more e-folds than this leave too few digits of them.
-    most_growth = -0.75 * log(np.finfo(block.dtype).eps)
-    n_products = 0
-    if not warm:
-        n_products = _FIRST_DEGREE
-        cutoff = _FIRST_CUTOFF * operator.bound
-        _filter(operator, block, operator.n_null, cutoff, 0.0, n_products, most_growth)
+    # Other starts are smooth but for noise, from rounding or from the edges of coarse nodes.
+    cutoff, n_products = (0.4 * operator.bound, 8) if is_random else (0.02 * operator.bound, 24)
+    _filter(operator, block, operator.n_null, cutoff, 0.0, n_products)
+    worst = np.inf
     while True:
         pairs = rayleigh_ritz(operator, block, rng)
         n_products += 1
         pairs.solver, pairs.n_iterations = "filtered", n_products
         factors, values = excess(pairs), pairs.values
-        n_locked = int(np.argmax(factors > 1))
-        most_degree = 2 * n_products + _FIRST_DEGREE
+        # Without progress, the errors of locked vectors may be what holds the others back.
+        n_locked = int(np.argmax(factors > 1)) if factors.max() < 0.9 * worst else operator.n_null
+        worst = factors.max()
+        most_degree = 2 * n_products + (8 if is_random else 64)
         # A repeated eigenvalue can fill the block; the cutoff must still lie above it.
         cutoff = max(values[-1], values[k - 1] + operator.bound / most_degree**2)
         cutoff = min(cutoff, (values[k - 1] + operator.bound) / 2, 0.99 * operator.bound)
         rates = np.array([_growth_rate(value, cutoff, operator.bound) for value in values[:k]])
         needed = float((np.log(2 * np.maximum(factors, 0.5)) / rates).max())
         yield pairs, needed
-        degree = ceil(min(needed + 1, most_degree, most_growth / rates[n_locked]))
-        _filter(operator, block, n_locked, cutoff, values[n_locked], degree, most_growth)
+        degree = ceil(min(1.08 * needed + 1, most_degree, _most_growth(block) / rates[n_locked]))
+        _filter(operator, block, n_locked, cutoff, values[n_locked], degree)
         n_products += degree
+
+
+def _most_growth(block: Block) -> float:
+    """Columns that outgrow others by more e-folds than this leave too few digits of them."""
+    return -0.75 * log(np.finfo(block.dtype).eps)
 
 
 def _growth_rate(value: float, cutoff: float, bound: float) -> float:
@@ -67,27 +69,34 @@ def _filter(
     cutoff: float,
     lowest: float,
     degree: int,
-    most_growth: float,
 ) -> None:
     """Damp [cutoff, bound] in all but the locked columns, scaled so that `lowest` keeps its size.
 
     Locked vectors would grow back from rounding noise, so they are projected out on the way.
     """
-    centre, radius = (operator.bound + cutoff) / 2, (operator.bound - cutoff) / 2
-    point = cosh(_growth_rate(lowest, cutoff, operator.bound))
-    period = ceil(most_growth / _growth_rate(0, cutoff, operator.bound))
+    steps = _chebyshev_steps(cutoff, operator.bound, lowest, degree)
+    period = ceil(_most_growth(block) / _growth_rate(0, cutoff, operator.bound))
     locked = block[:, :n_locked]
-    for first in range(n_locked, block.shape[1], _PANEL):
-        panel = block[:, first : first + _PANEL]
+
+    def filter_panel(panel: AnyBlock) -> None:
         current = operator.new_block(panel.shape[1], block.dtype, panel)
         previous = operator.new_block(panel.shape[1], block.dtype)
-        ratio = 1 / point
-        operator.apply(current, previous, -ratio / radius, centre)
-        for step in range(1, degree):
-            current, previous = previous, current
-            if n_locked and step % period == 0:
-                for vectors in (current, previous):
-                    operator.combine(locked, -operator.gram(locked, vectors), vectors, add=True)
-            last_ratio, ratio = ratio, 1 / (2 * point - ratio)
-            operator.apply(current, previous, -2 * ratio / radius, centre, -last_ratio * ratio)
-        block[:, first : first + _PANEL] = previous[:, : panel.shape[1]]
+        for done in range(0, len(steps), period):
+            for vectors in (current, previous) if done and n_locked else ():
+                operator.combine(locked, -operator.gram(locked, vectors), vectors, add=True)
+            current, previous = operator.recur(current, previous, steps[done : done + period])
+        operator.assign(panel, current[:, : panel.shape[1]])
+
+    operator.map_panels(filter_panel, block[:, n_locked:])
+
+
+def _chebyshev_steps(cutoff: float, bound: float, lowest: float, degree: int) -> Array:
+    """Return the rows (scale, shift, keep) of the recurrence."""
+    centre, radius = (bound + cutoff) / 2, (bound - cutoff) / 2
+    rate, orders = _growth_rate(lowest, cutoff, bound), np.arange(degree)
+    # Tₙ / Tₙ₊₁ at `lowest`, written so that neither overflows.
+    ratios = np.exp(-rate) * (1 + np.exp(-2 * rate * orders)) / (1 + np.exp(-2 * rate * (orders + 1)))
+    steps = np.column_stack([-2 * ratios / radius, np.full(degree, centre), -np.roll(ratios, 1) * ratios])
+    steps[0] = -ratios[0] / radius, centre, 0
+    # A long recurrence piles up rounding noise at the top of the spectrum; this wipes it off.
+    return np.vstack([steps, *[(-1 / bound, bound, 0)] * (2 * (degree > _LONG_DEGREE))])

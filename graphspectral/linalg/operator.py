@@ -1,6 +1,7 @@
 """A graph's Laplacian as an operator on blocks of vectors in memory."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -10,13 +11,14 @@ from graphspectral.core.arrays import Array, Csr, as_csr
 from graphspectral.core.components import row_sums
 from graphspectral.core.threads import in_parallel, n_threads
 from graphspectral.linalg import blocks
-from graphspectral.linalg.product import laplacian_product
+from graphspectral.linalg.product import Stencil, run_recurrence, scale_weights
 
 # Work is counted in cache lines gathered. Less than this is not worth waking a thread for.
 _LEAST_SHARED_WORK = 150_000
 # More than this in one kernel call would keep Ctrl-C waiting.
-_MOST_CHUNK_WORK = 20_000_000
+_MOST_CALL_WORK = 100_000_000
 _WORK_PER_ROW = 4
+_CACHE_BYTES = 2**24
 
 
 class Laplacian:
@@ -27,8 +29,15 @@ class Laplacian:
     when their mass-weighted mean square is 1, so the constant null vector is all ones.
     """
 
-    def __init__(self, graph: Csr, *, normalized: bool = True, regularization: float = 0) -> None:
-        """`regularization` is τ as a share of the mean degree."""
+    def __init__(
+        self,
+        graph: Csr,
+        *,
+        normalized: bool = True,
+        regularization: float = 0,
+        mass: Array | None = None,
+    ) -> None:
+        """`regularization` is τ as a share of the mean degree. `mass` sets M, up to a factor."""
         degrees = row_sums(graph)
         largest = degrees.max()
         self.unit = 1.0 if normalized else largest
@@ -36,14 +45,17 @@ class Laplacian:
             graph, degrees = as_csr(*graph[:2], graph.weights / largest), degrees / largest
         tau = regularization * degrees.mean()
         self.graph, self.size, self.n_null = graph, graph.size, int(tau == 0)
-        mass = degrees + tau if normalized else np.full(graph.size, degrees.max())
+        if mass is None:
+            mass = degrees + tau if normalized else np.ones(graph.size)
+        mass = mass * ((degrees + tau) / mass).max()
         self.mass = np.maximum(mass, np.finfo(float).tiny * max(1, mass.sum()))
         self.inverse_mass = 1 / self.mass
         self.ground = tau * self.inverse_mass
         self.metric = self.mass / self.mass.sum()
         self.diagonal = degrees * self.inverse_mass + self.ground
         self.bound = float((2 * self.diagonal - self.ground).max())
-        self._chunks: dict[int, list[tuple[int, int]]] = {}
+        self._stencils: dict[type, Stencil] = {}
+        self._work = graph.indptr + _WORK_PER_ROW * np.arange(self.size + 1)
 
     @property
     def fits_float32(self) -> bool:
@@ -69,17 +81,63 @@ class Laplacian:
             blocks.copy_columns(start, block)
         return block
 
+    def start_block(
+        self, width: int, dtype: Any, known: Array | None, rng: np.random.Generator
+    ) -> Array:
+        """Return the null vector and the known vectors after it, filled up with random ones."""
+        known = None if known is None else known[:, : blocks.padded_width(width, dtype)]
+        block = self.new_block(width, dtype, known)
+        self.randomize(block, 0 if known is None else known.shape[1], rng)
+        block[:, : self.n_null] = 1
+        return block
+
+    def assign(self, columns: Array, values: Array) -> None:
+        """Overwrite some columns of a block."""
+        blocks.copy_columns(values, columns)
+
     def randomize(self, block: Array, first: int, rng: np.random.Generator) -> None:
         """Fill the columns from `first` on with random vectors of about unit length."""
         blocks.randomize(block, first, self._noise_scales, int(rng.integers(2**62)))
 
-    def apply(
-        self, block: Array, out: Array, scale: float = 1, shift: float = 0, keep: float = 0
-    ) -> None:
-        """Set out to scale · (A − shift) block + keep · out."""
-        factors = float(scale), float(shift), float(keep)
-        arguments = self.graph, self.inverse_mass, self.ground, block, out, factors
-        in_parallel(lambda rows: laplacian_product(*arguments, *rows), self._row_ranges(block))
+    def apply(self, block: Array, out: Array) -> None:
+        """Set out to A block."""
+        self.recur(block, out, np.array([[1, 0, 0]]))
+
+    def recur(self, current: Array, previous: Array, steps: Array) -> tuple[Array, Array]:
+        """Advance yₙ₊₁ = scale · (A − shift) yₙ + keep · yₙ₋₁ in place, by a row of `steps` each."""
+        stencil, steps = self._stencil(current.dtype.type), steps.astype(current.dtype)
+        work = int(self._work[-1]) * current.strides[0] // blocks.CACHE_LINE
+        n_workers = n_threads() if work * len(steps) > _LEAST_SHARED_WORK else 1
+        share = min(8, 1 + work // (4 * _LEAST_SHARED_WORK))
+        cuts, homes = self._cuts(n_workers * share), range(0, n_workers * share, share)
+        batch = max(1, _MOST_CALL_WORK // work)
+        for first in range(0, len(steps), batch):
+            part = steps[first : first + batch]
+            claims = np.zeros(len(part) * n_workers * share + 1, np.int64)
+            in_parallel(partial(run_recurrence, stencil, current, previous, part, cuts, claims), homes)
+            if len(part) % 2:
+                current, previous = previous, current
+        return current, previous
+
+    def map_panels(self, task: Callable[[Array], None], block: Array) -> None:
+        """Run a task on each panel of columns.
+
+        Threads that share the rows of a block in cache spend their time passing it to and fro,
+        so such a block is cut in two, and each thread keeps a half to itself.
+        """
+        lanes, width = blocks.padded_width(1, block.dtype), block.shape[1]
+        in_cache = self.size * 2 * blocks.CACHE_LINE < _CACHE_BYTES
+        # With few edges a row, the time goes into streaming the block, so it had better fit.
+        streams = len(self.graph.indices) < 4 * self.size and self.size * 8 * blocks.CACHE_LINE > _CACHE_BYTES
+        step = 4 * lanes
+        if in_cache:
+            step = lanes if streams else min(step, blocks.padded_width(-(-width // 2), block.dtype))
+        panels = [block[:, first : first + step] for first in range(0, width, step)]
+        if in_cache and not streams and len(panels) >= n_threads():
+            in_parallel(task, panels)
+        else:
+            for panel in panels:
+                task(panel)
 
     def gram(self, left: Array, right: Array) -> Array:
         """Return the inner products of all pairs of columns, in float64."""
@@ -93,13 +151,14 @@ class Laplacian:
         """Return the length of each column of image − block · values."""
         return blocks.residual_norms(block, image, values, self.metric)
 
-    def _row_ranges(self, block: Array) -> list[tuple[int, int]]:
+    def _stencil(self, number: type) -> Stencil:
+        if number not in self._stencils:
+            graph, shares = self.graph, np.empty(len(self.graph.weights), number)
+            ranges = pairwise(self._cuts(1 + len(shares) // (4 * _LEAST_SHARED_WORK)).tolist())
+            in_parallel(lambda rows: scale_weights(graph, self.inverse_mass, shares, *rows), [*ranges])
+            self._stencils[number] = Stencil(*graph[:2], shares, self.ground.astype(number))
+        return self._stencils[number]
+
+    def _cuts(self, count: int) -> Array:
         """Cut the rows into ranges of equal work. Rows are independent, so any cut will do."""
-        n_lines = block.strides[0] // blocks.CACHE_LINE
-        if n_lines not in self._chunks:
-            work = (self.graph.indptr + _WORK_PER_ROW * np.arange(self.size + 1)) * n_lines
-            count = min(work[-1] // _LEAST_SHARED_WORK, 4) * n_threads()
-            count = max(1, count, work[-1] // _MOST_CHUNK_WORK)
-            cuts = np.searchsorted(work, np.linspace(0, work[-1], count + 1))
-            self._chunks[n_lines] = list(pairwise(cuts.tolist()))
-        return self._chunks[n_lines]
+        return np.searchsorted(self._work, np.arange(count + 1) * self._work[-1] // count)

@@ -33,39 +33,47 @@ def preconditioned_rounds(
     """
     width, n_null = block.shape[1], operator.n_null
     values = rayleigh_ritz(operator, block, rng).values
-    basis = operator.new_block(2 * width, np.float64, block)  # block | last steps | search
+    # Two stores take turns to hold the basis: block | last steps | search directions.
+    store, spare = (operator.new_block(3 * width, np.float64).ravel() for _ in range(2))
+    basis = _columns(store, operator.size, 2 * width)
+    operator.assign(basis[:, :width], block)
     relative, first = np.zeros(width), 0
     for iteration in count(1):
         block, n_active = basis[:, :width], width - first
-        search = _search_directions(operator, factor, block, values, first)
-        basis[:, -n_active:] = search
-        image = operator.new_block(basis.shape[1], np.float64)
+        search = _search_directions(operator, factor, block, values[first:], spare)
+        operator.assign(basis[:, -n_active:], search)
+        image = _columns(spare, operator.size, basis.shape[1])
         operator.apply(basis, image)
-        energies = operator.gram(basis, image)
-        del image, search
+        energies, overlaps = operator.gram(basis, image), operator.gram(basis, basis)
         latest = abs(energies.diagonal()[:width])
         scales = latest + ABSOLUTE_TOLERANCE
-        relative[first:] = np.sqrt(abs(energies[-n_active:, first:].diagonal()) / scales[first:])
+        corner = slice(-n_active, None), slice(first, width)
+        squares = energies[corner].diagonal() - latest[first:] * overlaps[corner].diagonal()
+        relative[first:] = np.sqrt(abs(squares) / scales[first:])
         relative[:n_null] = 0
         pairs = Eigenpairs(latest, block, relative.copy(), "preconditioned", iteration)
         yield pairs
         first = int(np.argmax(excess(pairs) > 1)) // _LANES * _LANES
-        values, mixture = _next_basis(operator.gram(basis, basis), energies, width, first, n_null)
+        values, mixture = _next_basis(overlaps, energies, width, first, n_null)
         # A resting value that still moves was not as good as it seemed.
         relative = np.maximum(relative, np.sqrt(abs(values - latest) / scales))
-        earlier, basis = basis, operator.new_block(mixture.shape[1] + width - first, np.float64)
+        store, spare = spare, store
+        earlier, basis = basis, _columns(store, operator.size, mixture.shape[1] + width - first)
         operator.combine(earlier, mixture, basis[:, : mixture.shape[1]])
-        del earlier
+
+
+def _columns(store: Array, n_rows: int, width: int) -> Array:
+    return store[: n_rows * width].reshape(n_rows, width)
 
 
 def _search_directions(
-    operator: Laplacian, factor: Factor, block: Array, values: Array, first: int
+    operator: Laplacian, factor: Factor, block: Array, values: Array, store: Array
 ) -> Array:
-    """Return the preconditioned residuals from column `first` on, orthogonal to the block."""
-    active = operator.new_block(block.shape[1] - first, np.float64, block[:, first:])
-    search = operator.new_block(active.shape[1], np.float64)
+    """Return the preconditioned residuals of the last columns, orthogonal to the block."""
+    active, search = np.split(_columns(store, 2 * operator.size, len(values)), 2)
+    operator.assign(active, block[:, -len(values) :])
     operator.apply(active, search)
-    operator.combine(active, -np.diag(values[first:]), search, add=True)
+    operator.combine(active, -np.diag(values), search, add=True)
     factor.solve(search)
     operator.combine(block, -operator.gram(block, search), search, add=True)
     return search

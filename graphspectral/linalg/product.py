@@ -5,57 +5,87 @@ single number. Each edge contributes w (yᵢ − yⱼ): smooth vectors then keep
 dᵢ yᵢ − Σ w yⱼ would cancel away.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from graphspectral.core.arrays import Array, Csr
-from graphspectral.core.kernels import kernel, subroutine
+from graphspectral.core.kernels import fetch_add, kernel, read_counter, subroutine
 from graphspectral.linalg.simd import CACHE_LINE, load, prefetch, store, zeros
 
-_EDGES_AHEAD = 24
+_EDGES_AHEAD = 32
+
+
+class Stencil(NamedTuple):
+    """(A y)ᵢ = Σ shares (yᵢ − yⱼ) + groundᵢ yᵢ, in the precision of the blocks."""
+
+    indptr: Array
+    indices: Array
+    shares: Array
+    ground: Array
 
 
 @kernel
-def laplacian_product(
-    graph: Csr,
-    inverse_mass: Array,
-    ground: Array,
-    block: Array,
-    out: Array,
-    factors: tuple[float, float, float],
-    start: int,
-    stop: int,
-) -> None:
-    """Set out to scale · (A − shift) block + keep · out on some rows.
+def scale_weights(graph: Csr, scales: Array, shares: Array, start: int, stop: int) -> None:
+    """Multiply some rows' weights by their scales."""
+    for row in range(start, stop):
+        for edge in range(np.uint64(graph.indptr[row]), np.uint64(graph.indptr[row + 1])):
+            shares[edge] = scales[row] * graph.weights[edge]
 
-    A is diag(inverse_mass) (D − W) + diag(ground), and `factors` is (scale, shift, keep).
+
+@kernel
+def run_recurrence(
+    stencil: Stencil, block: Array, out: Array, steps: Array, cuts: Array, claims: Array, home: int
+) -> None:
+    """Set out to scale · (A − shift) block + keep · out and swap the two, for each row of `steps`.
+
+    Waking a thread takes longer than a whole product on a mid-sized graph. So every thread enters
+    once, and in each step claims the ranges of rows in `cuts` that are still free, starting at
+    `home`, whose rows are in its cache. It waits only for ranges that are being worked on, so a
+    thread that comes late or never holds up nothing. The last of `claims` counts finished ranges.
     """
-    lanes = CACHE_LINE // block.itemsize
-    terms = (inverse_mass, ground, factors)
-    for column in range(0, block.shape[1], 4 * lanes):
-        n_lines = (block.shape[1] - column) // lanes
-        span = (start, stop, column)
-        if n_lines == 1:
-            _panel_product(graph, terms, block, out, span, zeros(block, 1))
-        elif n_lines == 2:
-            _panel_product(graph, terms, block, out, span, zeros(block, 2))
-        elif n_lines == 3:
-            _panel_product(graph, terms, block, out, span, zeros(block, 3))
-        else:
-            _panel_product(graph, terms, block, out, span, zeros(block, 4))
+    n_ranges, finished = len(cuts) - 1, len(claims) - 1
+    for step in range(len(steps)):
+        source, target = (out, block) if step % 2 else (block, out)
+        factors = steps[step, 0], steps[step, 1], steps[step, 2]
+        for turn in range(n_ranges):
+            part = (home + turn) % n_ranges
+            if fetch_add(claims, step * n_ranges + part, 1) == 0:
+                _product(stencil, source, target, factors, cuts[part], cuts[part + 1])
+                fetch_add(claims, finished, 1)
+        while read_counter(claims, finished) < (step + 1) * n_ranges:
+            pass
 
 
 @subroutine
-def _panel_product(graph: Csr, terms: Any, block: Array, out: Array, span: Any, zero: Any) -> None:
-    indptr, indices, weights = graph
-    inverse_mass, ground, (scale, shift, keep) = terms
-    start, stop, column = span
-    last_edge = len(indices) - 1
-    for row in range(start, stop):
-        own, total, share = load(block, row, column, zero), zero, inverse_mass[row]
-        for edge in range(indptr[row], indptr[row + 1]):
-            ahead = edge + _EDGES_AHEAD
-            prefetch(block, indices[ahead if ahead < last_edge else last_edge], column, zero)
-            total = total + (share * weights[edge]) * (own - load(block, indices[edge], column, zero))
+def _product(stencil: Stencil, block: Array, out: Array, factors: Any, start: int, stop: int) -> None:
+    lanes = CACHE_LINE // block.itemsize
+    for column in range(0, block.shape[1], 4 * lanes):
+        n_lines, span = (block.shape[1] - column) // lanes, (start, stop, column)
+        if n_lines == 1:
+            _panel_product(stencil, block, out, factors, span, zeros(block, 1))
+        elif n_lines == 2:
+            _panel_product(stencil, block, out, factors, span, zeros(block, 2))
+        elif n_lines == 3:
+            _panel_product(stencil, block, out, factors, span, zeros(block, 3))
+        else:
+            _panel_product(stencil, block, out, factors, span, zeros(block, 4))
+
+
+@subroutine
+def _panel_product(
+    stencil: Stencil, block: Array, out: Array, factors: Any, span: Any, zero: Any
+) -> None:
+    indptr, indices, shares, ground = stencil
+    (scale, shift, keep), (start, stop, column) = factors, span
+    one, edge = np.uint64(1), np.uint64(indptr[start])  # unsigned, so never checked for wrapping
+    for row in range(np.uint64(start), np.uint64(stop)):
+        own, total, end = load(block, row, column, zero), zero, np.uint64(indptr[row + one])
+        ahead = np.uint64(_EDGES_AHEAD if end + np.uint64(_EDGES_AHEAD) < len(indices) else 0)
+        while edge < end:
+            prefetch(block, indices[edge + ahead], column, zero)
+            total = total + shares[edge] * (own - load(block, indices[edge], column, zero))
+            edge += one
         total = scale * (total + (ground[row] - shift) * own)
         if keep:
             total = total + keep * load(out, row, column, zero)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.components import subgraph
+from graphspectral.core.components import in_kernel_order, subgraph
 from graphspectral.core.graph import Graph
 from graphspectral.linalg.dense import stacked_eigenpairs
 from graphspectral.linalg.eigensolver import lowest_eigenpairs
@@ -38,13 +38,14 @@ def solve_components(
     """Yield up to k eigenpairs for each component that has an edge, the largest component first."""
     components, sizes = graph.components, graph.components.sizes
     position = np.empty(graph.n_nodes, np.int32)
-    position[components.order] = np.arange(graph.n_nodes) - np.repeat(components.bounds[:-1], sizes)
 
     def solve_one(component: int) -> Solved:
         members, depth = components.members(component), components.depths[component]
         if len(sizes) == 1 and depth <= _SHALLOW:
             members, csr = np.arange(graph.n_nodes), graph.csr
         else:
+            members = in_kernel_order(graph.csr, members)
+            position[members] = np.arange(len(members))
             csr = subgraph(graph.csr, members, position)
         operator = Laplacian(csr, normalized=normalized)
         pairs = lowest_eigenpairs(operator, min(k, len(members)), tol, rng, depth=depth)
@@ -59,6 +60,7 @@ def solve_components(
             continue
         for batch in np.array_split(waiting, 1 + len(waiting) * size**2 // _STACKED_VALUES):
             members = components.order[components.bounds[batch, None] + np.arange(size)]
+            position[members] = np.arange(size)
             stack = subgraph(graph.csr, members.ravel(), position)
             *arrays, precise = stacked_eigenpairs(stack, size, k, normalized, tol)
             if precise.any():

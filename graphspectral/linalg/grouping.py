@@ -1,0 +1,81 @@
+"""Choosing which neighbouring nodes to contract."""
+
+import numpy as np
+
+from graphspectral.core.arrays import Array
+from graphspectral.core.kernels import kernel
+from graphspectral.linalg.coarsening import Level, contract, gather_links, renumber
+
+LEAST_SHRINKING = 0.95
+"""A level that keeps more than this share of its nodes is not worth making."""
+_MOST_RUNS = 4096
+
+
+def visiting_order(size: int, rng: np.random.Generator) -> Array:
+    """Return a random order that keeps runs of neighbours in memory together on large graphs."""
+    run = 1 + size // _MOST_RUNS
+    runs = rng.permutation(-(-size // run)).astype(np.int32)
+    if run == 1:
+        return runs
+    order = (runs[:, None] * run + np.arange(run, dtype=np.int32)).ravel()
+    return order[order < size]
+
+
+def coarsen(
+    level: Level, size: int, rng: np.random.Generator, least_link: float = 0
+) -> tuple[Level, Array]:
+    """Contract while at least `size` nodes would remain; also return each node's coarse one."""
+    owners = np.arange(level.size, dtype=np.int32)
+    while level.size >= 2 * size:
+        pens, order = np.zeros(level.size, np.int64), visiting_order(level.size, rng)
+        groups, n_groups = group_nodes(level, order, pens, None, least_link)
+        if not size <= n_groups <= LEAST_SHRINKING * level.size:
+            break
+        level, owners = contract(level, groups, n_groups), groups[owners]
+    return level, owners
+
+
+def group_nodes(
+    level: Level, order: Array, pens: Array, crowding: float | None, least_link: float = 0
+) -> tuple[Array, int]:
+    """Let each node that is still alone join the best group beside it in its own pen.
+
+    With `crowding`, the best is the one that adds most modularity. Without, it has the most weight
+    per volume, so that levels shrink gently; and that ratio must exceed `least_link`.
+    """
+    groups = np.arange(level.size, dtype=np.int32)
+    rule = -1.0 if crowding is None else crowding, float(least_link)
+    scratch = np.zeros(level.size), np.empty(level.size + 1, np.uint32), np.ones(level.size, bool)
+    _group(level, order, pens, rule, groups, level.volumes.copy(), *scratch)
+    return renumber(groups)
+
+
+@kernel
+def _group(
+    level: Level,
+    order: Array,
+    pens: Array,
+    rule: tuple[float, float],
+    groups: Array,
+    volumes: Array,
+    links: Array,
+    touched: Array,
+    alone: Array,
+) -> None:
+    crowding, least_link = rule
+    for node in order:
+        if not alone[node]:
+            continue
+        best, target, volume = least_link, -1, level.volumes[node]
+        for i in range(gather_links(level.graph, np.int64(node), groups, links, touched, 0)):
+            group = touched[i]
+            link, links[group] = links[group], 0.0
+            if crowding < 0:
+                rating = link / (volumes[group] + volume)
+            else:
+                rating = link - crowding * volume * volumes[group]
+            if rating > best and pens[group] == pens[node]:
+                best, target = rating, np.int64(group)
+        if target >= 0:
+            groups[node], alone[target] = target, False
+            volumes[target] += volume

@@ -1,0 +1,70 @@
+"""Rough eigenvectors: starts for rounding and for the exact solver, and never answers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphspectral.core.arrays import Array
+from graphspectral.linalg.blocks import padded_width
+from graphspectral.linalg.coarsening import Level
+from graphspectral.linalg.dense import dense_eigenpairs, dense_is_cheaper
+from graphspectral.linalg.filtered import filtered_rounds
+from graphspectral.linalg.grouping import coarsen
+from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.ritz import Eigenpairs
+
+_MOST_PRODUCTS = 600
+_N_SPARE = 4
+_MESH_DEPTH = 40
+_LEAST_COARSENED = 5000
+_SHRINKING = 25
+# A cluster that hangs on less than this has a low eigenvector of its own, so it stays a node.
+_LEAST_LINK = 2e-3
+
+
+def rough_eigenpairs(
+    operator: Laplacian, k: int, rng: np.random.Generator, *, depth: int = 0, angle: float = 0.05
+) -> Eigenpairs[Array]:
+    """Return k vectors within about `angle` of the low end of the spectrum, and a few rougher ones.
+
+    The filter simply stops at its budget. `depth` is that of a breadth-first search.
+    """
+    width = padded_width(k + max(_N_SPARE, k // 4), np.float32)
+    pairs = _rough_block(operator, k, width, depth, angle, rng)
+    return replace(pairs, values=pairs.values[: k + _N_SPARE], vectors=pairs.vectors[:, : k + _N_SPARE])
+
+
+def coarse_start(
+    operator: Laplacian, width: int, depth: int, rng: np.random.Generator
+) -> Array | None:
+    """Return a coarser graph's low eigenvectors if the graph is like a mesh, and otherwise None.
+
+    On social networks the low eigenvectors sit on small clusters, which contraction blurs.
+    """
+    if depth < _MESH_DEPTH or operator.size < _LEAST_COARSENED or not operator.n_null:
+        return None
+    fine = Level(operator.graph, operator.mass, operator.diagonal * operator.mass)
+    coarse, owners = coarsen(fine, max(operator.size // _SHRINKING, 10 * width), rng, _LEAST_LINK)
+    if coarse.size > operator.size / 2:
+        return None
+    coarser = Laplacian(coarse.graph, mass=coarse.volumes)
+    return _rough_block(coarser, 2 * width // 3, width, depth // 2, 0.3, rng).vectors[owners]
+
+
+def _rough_block(
+    operator: Laplacian, k: int, width: int, depth: int, angle: float, rng: np.random.Generator
+) -> Eigenpairs[Array]:
+    if dense_is_cheaper(operator.size, width):
+        return dense_eigenpairs(operator, min(k + _N_SPARE, operator.size))
+
+    def excess(pairs: Eigenpairs[Array]) -> Array:
+        gaps = pairs.values[-1] - pairs.values[:k]
+        return pairs.residuals[:k] / (angle * np.maximum(gaps, 0.1 * gaps[0] + 1e-12))
+
+    known = coarse_start(operator, width, depth, rng)
+    block = operator.start_block(width, np.float32 if operator.fits_float32 else float, known, rng)
+    return next(
+        pairs
+        for pairs, _ in filtered_rounds(operator, block, k, excess, rng, known is None)
+        if excess(pairs).max() <= 1 or pairs.n_iterations > _MOST_PRODUCTS
+    )
