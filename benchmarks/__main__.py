@@ -9,6 +9,7 @@ SUITES = ["spectrum", "fiedler", "communities", "cuts", "reading"]
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
 parser.add_argument("--only", default="", help="a pattern that a case's name must hold")
+parser.add_argument("--peers", default="", help="a pattern that a peer's name must hold")
 arguments = parser.parse_args()
 
 # Thread pools read these when their libraries load.
@@ -19,4 +20,4 @@ harness = import_module("benchmarks.harness")
 for suite in arguments.suites or SUITES:
     if suite not in SUITES:
         parser.error(f"there is no suite {suite!r}")
-    harness.run(import_module(f"benchmarks.{suite}").cases(), arguments.only)
+    harness.run(import_module(f"benchmarks.{suite}").cases(), arguments.only, arguments.peers)

@@ -45,7 +45,9 @@ def build(group, graph_name, mode, name):
 
 def build_many_small(name):
     rng = np.random.default_rng(0)
-    sizes = zip(rng.integers(30, 301, 1000).tolist(), rng.integers(2, 7, 1000).tolist(), strict=True)
+    sizes = zip(
+        rng.integers(30, 301, 1000).tolist(), rng.integers(2, 7, 1000).tolist(), strict=True
+    )
     natives = [
         graphs.networkx_graph(gs.planted_partition(n, k, mean_degree=8, mixing=0.2, rng=rng))
         for n, k in sizes
@@ -56,7 +58,9 @@ def build_many_small(name):
 
     contenders = {
         OURS: each(lambda graph, seed: list(gs.communities(graph, rng=seed))),
-        "networkx Louvain": each(lambda graph, seed: nx.community.louvain_communities(graph, seed=seed)),
+        "networkx Louvain": each(
+            lambda graph, seed: nx.community.louvain_communities(graph, seed=seed)
+        ),
     }
     return Case(
         name,

@@ -19,7 +19,9 @@ def build(group, graph_name, k, imbalance, name):
     def quality(labels):
         volumes = np.bincount(labels, graph.degrees, k)
         figures = {"cut": gs.normalized_cut(graph, np.asarray(labels))}
-        return figures | ({"imbalance": abs(volumes / volumes.mean() - 1).max()} if imbalance else {})
+        return figures | (
+            {"imbalance": abs(volumes / volumes.mean() - 1).max()} if imbalance else {}
+        )
 
     contenders = {OURS: ours, "METIS": partial(peers.metis, graph, k, imbalance)}
     racing = {}
@@ -28,7 +30,9 @@ def build(group, graph_name, k, imbalance, name):
         solvers = solvers[::-1] if group == "mesh" and graph.n_edges > 10**6 else solvers
         racing = {f"scikit-learn {s}": partial(peers.sklearn, graph, k, s) for s in solvers}
         for rounding in ("kmeans", "discretize"):
-            contenders[f"scikit-learn {rounding}"] = partial(peers.sklearn, graph, k, solvers[0], rounding)
+            contenders[f"scikit-learn {rounding}"] = partial(
+                peers.sklearn, graph, k, solvers[0], rounding
+            )
     group = group if imbalance is None else f"{group} balanced"
     return Case(name, group, contenders | racing, quality, racing=racing, lowest="cut")
 

@@ -68,8 +68,9 @@ def _measure_here(case, name, limit, pipe):
         first = seconds, case.quality(result)
         del result
         # A long first run was warm for nearly all of its time, so it counts.
-        runs = [first] if seconds > 3 and name != OURS else []
-        while len(runs) < REPEATS and all(case.good_enough(q) for _, q in [first, *runs]):
+        runs = [first] if seconds > 1 and name != OURS else []
+        repeats = 1 if runs and seconds > 10 else REPEATS
+        while len(runs) < repeats and all(case.good_enough(q) for _, q in [first, *runs]):
             seconds, result = _timed(call, len(runs), limit)
             runs.append((seconds, case.quality(result)))
             del result
@@ -97,7 +98,7 @@ def measure(case, name, limit):
         process.join()
 
 
-def run(cases, pattern):
+def run(cases, pattern, peers):
     """Print each case, then each group's geometric mean of time ratios and mean quality."""
     ratios, qualities = defaultdict(list), defaultdict(list)
     for name, build in cases:
@@ -106,12 +107,14 @@ def run(cases, pattern):
         case = build(name)
         print(f"\n{case.name}")
         found, fastest = {}, LIMIT
-        for contender in case.contenders:
+        for contender in (c for c in case.contenders if c == OURS or re.search(peers, c)):
             racing = contender in case.racing
             limit = min(LIMIT, 1.5 * fastest + 0.2) if racing else LIMIT
             result = found[contender] = measure(case, contender, limit)
             ratio = result.seconds / found[OURS].seconds
-            figures = "  ".join(f"{key} {value:.5g}" for key, value in (result.quality or {}).items())
+            figures = "  ".join(
+                f"{key} {value:.5g}" for key, value in (result.quality or {}).items()
+            )
             details = result.remark or f"{result.megabytes:6.0f} MB  {figures}"
             print(f"  {contender:24} {result.seconds:9.4f} s {ratio:7.2f}x  {details}", flush=True)
             if racing and result.quality is not None:
@@ -120,7 +123,7 @@ def run(cases, pattern):
                 ratios[case.group, contender].append(ratio)
             for key, value in (result.quality or {}).items():
                 qualities[case.group, contender, key].append(value)
-        if case.lowest:
+        if case.lowest and sum(bool(m.quality) for m in found.values()) > 1:
             own, *others = (m.quality[case.lowest] for m in found.values() if m.quality)
             ratios[case.group, f"{case.lowest} / best peer's"].append(own / min(others))
         if case.racing:

@@ -46,6 +46,8 @@ def metis(graph, k, imbalance=None):
         options = pymetis.Options(seed=seed)
         if imbalance is not None:
             options.ufactor = round(1000 * imbalance)
-        return pymetis.part_graph(k, adjacency, vweights=degrees, options=options, recursive=False)[1]
+        return pymetis.part_graph(k, adjacency, vweights=degrees, options=options, recursive=False)[
+            1
+        ]
 
     return call

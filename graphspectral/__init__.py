@@ -1,16 +1,17 @@
 """Spectral community detection, graph cuts and node embeddings.
 
-Names load on first use, so that importing the package costs nothing.
+Names load on first use, so that importing the package costs nothing. `__init__.pyi` lists them
+again for editors and type checkers.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "community.communities": ["communities"],
     "community.partition": ["partition"],
+    "community.validation": ["Significance", "significance", "stability"],
     "core.errors": ["ConvergenceError", "GraphSpectralError", "InputError"],
     "core.graph": ["Graph"],
     "embedding.eigenmap": ["eigenmap"],
@@ -18,6 +19,7 @@ _HOMES = {
     "io.convert": ["as_graph"],
     "io.files": ["read"],
     "io.planted": ["planted_partition"],
+    "results.comparison": ["Comparison", "compare"],
     "results.embedding": ["Embedding"],
     "results.partition": ["Partition"],
     "results.scores": ["conductance", "modularity", "normalized_cut", "ratio_cut"],
@@ -26,15 +28,18 @@ _HOMES = {
     "spectral.spectrum": ["fiedler", "spectrum"],
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names}
+_SUBPACKAGES = ()
 __all__ = sorted(_MODULES)
 
-if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
-        if name not in _MODULES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        value = globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-        return value
+def __getattr__(name: str) -> object:
+    if name in _SUBPACKAGES:
+        return import_module(f"{__name__}.{name}")
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return value
 
-    def __dir__() -> list[str]:
-        return __all__
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SUBPACKAGES]

@@ -2,6 +2,7 @@ import bz2
 import contextlib
 import gzip
 import io
+import itertools
 import lzma
 import random
 import zipfile
@@ -122,7 +123,11 @@ COUNTED = "".join(f"{i % 4} {i % 3 + 4} {i}\n" for i in range(12))
         ('a,b,"1,234"\nb,c,5\n', "line 1.*thousands", {"weight": None}),
         ("0 1 1\n1 0 1\n1 1 0\n", "format=", {"format": "adjacency"}),
         ("source,target\na,b\nsource,target\n", "line 3 repeats the header", {"header": True}),
-        ("when,who,whom\nmon,a,b\ntue,b,c\n", "source=", {"source": "who", "target": "WHOM", "header": True}),
+        (
+            "when,who,whom\nmon,a,b\ntue,b,c\n",
+            "source=",
+            {"source": "who", "target": "WHOM", "header": True},
+        ),
     ],
 )
 def test_doubt_names_the_option_that_settles_it(text, message, remedy):
@@ -145,7 +150,7 @@ def test_doubt_names_the_option_that_settles_it(text, message, remedy):
         (gzip.compress(b"1 2\n" * 999)[:-9], "damaged or cut short"),
         (gzip.compress(b"x" * 2**25), "limit of 16 MiB"),
     ],
-    ids=lambda value: repr(value)[:20],
+    ids=lambda value: value[:20] if isinstance(value, str) else "packed",
 )
 def test_errors_give_the_line(text, message):
     with pytest.raises(gs.InputError, match=message):
@@ -188,7 +193,7 @@ def test_what_networkx_writes(write, delimiter, tmp_path):
 
 def test_a_file_of_many_chunks():
     names = [f"a-rather-long-name-{i}" for i in range(200_001)]
-    graph = read("".join(f"{u} {v} 2\n" for u, v in zip(names, names[1:], strict=False)))
+    graph = read("".join(f"{u} {v} 2\n" for u, v in itertools.pairwise(names)))
     assert graph.nodes == tuple(names)
     assert (graph.adjacency.diagonal(1) == 2).all()
 
@@ -203,7 +208,15 @@ def test_a_gephi_node_table():
 
 def test_fuzzed_text_gives_a_graph_or_an_input_error():
     rng, n_read = random.Random(0), 0
-    pieces = [*' \t,;|"#%{}\'\n\r-.01a\0\xa0', "source", "target", "weight", "{'weight': ", "1e999", "\n1 2"]
+    pieces = [
+        *" \t,;|\"#%{}'\n\r-.01a\0\xa0",
+        "source",
+        "target",
+        "weight",
+        "{'weight': ",
+        "1e999",
+        "\n1 2",
+    ]
     for _ in range(3000):
         text = list(rng.choice(SAME_TABLE))
         for _ in range(rng.randint(1, 6)):

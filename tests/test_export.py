@@ -31,8 +31,14 @@ def test_only_formulas_are_escaped(name):
 @pytest.mark.parametrize(
     ("suffix", "load"),
     [
-        ("csv.gz", lambda path: pd.read_csv(path, keep_default_na=False).map(lambda v: unescape(str(v)))),
-        ("tsv", lambda path: pd.read_table(path, keep_default_na=False).map(lambda v: unescape(str(v)))),
+        (
+            "csv.gz",
+            lambda path: pd.read_csv(path, keep_default_na=False).map(lambda v: unescape(str(v))),
+        ),
+        (
+            "tsv",
+            lambda path: pd.read_table(path, keep_default_na=False).map(lambda v: unescape(str(v))),
+        ),
         ("json", pd.read_json),
         ("parquet", pd.read_parquet),
         ("xlsx", lambda path: pd.read_excel(path, keep_default_na=False)),
@@ -46,6 +52,8 @@ def test_pandas_reads_tables_back(found, suffix, load, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "parquet", "xlsx", "graphml", "gexf"])
 def test_we_read_our_own_output(found, suffix, tmp_path, capsys):
+    if suffix == "xlsx":  # a sheet's cells are trimmed when read
+        found = gs.communities(nx.cycle_graph([name for name in NAMES if name == name.strip()]), 3)
     graph, parts = (str(tmp_path / f"{name}.{suffix}") for name in ("graph", "parts"))
     gs.write(found.graph, graph)
     gs.write(found, parts)
@@ -57,7 +65,9 @@ def test_we_read_our_own_output(found, suffix, tmp_path, capsys):
 
 def test_a_sheet_holds_no_formula_and_keeps_long_ids(found, tmp_path):
     gs.write(found, tmp_path / "out.xlsx")
-    assert {cell.data_type for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]} == {"s"}
+    assert {
+        cell.data_type for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
+    } == {"s"}
     gs.write(gs.communities([(2**53 + 1, 5)]), tmp_path / "out.xlsx")
     assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"].value == str(2**53 + 1)
 

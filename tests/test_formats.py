@@ -81,7 +81,7 @@ def test_nesting_mixed_direction_attributes_and_namespaces(prefix):
         ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n", "not valid Matrix"),
         ("graph [ " + "a [ " * 100_000, "not valid GML"),
     ],
-    ids=lambda value: repr(value)[:30],
+    ids=lambda value: value[:30] if isinstance(value, str) else "packed",
 )
 def test_refusals(text, message):
     with pytest.raises(gs.InputError, match=message):
@@ -103,7 +103,7 @@ WRITERS = {
 @pytest.mark.parametrize("suffix", WRITERS)
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
 def test_what_other_tools_write(suffix, kind, tmp_path):
-    source = weighted(kind(list(nx.les_miserables_graph().edges) + [("Zoë B", "Myriel")]))
+    source = weighted(kind([*nx.les_miserables_graph().edges, ("Zoë B", "Myriel")]))
     WRITERS[suffix](source, path := str(tmp_path / f"g.{suffix}"))
     assert edge_weights(gs.read(path)) == pytest.approx(edge_weights(gs.as_graph(source)))
 

@@ -33,7 +33,9 @@ FAMILIES = {
 def solve(graph, k, kind, method, seed):
     operator = Laplacian(gs.as_graph(graph).csr, normalized=kind == "symmetric")
     rng = np.random.default_rng(seed)
-    return eigensolver.lowest_eigenpairs(operator, k, 1e-6, rng, method=method).values * operator.unit
+    return (
+        eigensolver.lowest_eigenpairs(operator, k, 1e-6, rng, method=method).values * operator.unit
+    )
 
 
 @pytest.mark.parametrize("kind", ["symmetric", "combinatorial"])
@@ -45,14 +47,18 @@ def test_every_method_agrees_with_lapack(kind, family, seed, k, orders):
     for method in ("dense", "filtered", "preconditioned"):
         values = solve(graph, k, kind, method, seed)
         assert values[0] == 0 < values[1]
-        np.testing.assert_allclose(values, exact[:k], rtol=1e-6, atol=1e-14 * exact[-1], err_msg=method)
+        np.testing.assert_allclose(
+            values, exact[:k], rtol=1e-6, atol=1e-14 * exact[-1], err_msg=method
+        )
 
 
 def count_below(tree, kind, point):
     """Count a tree's eigenvalues below a point, from the signs of its pivots in 60 digits."""
     with localcontext(prec=60):
         degrees = {v: sum(Decimal(w) for *_, w in tree.edges(v, data="weight")) for v in tree}
-        pivots = {v: d - Decimal(point) * (d if kind == "symmetric" else 1) for v, d in degrees.items()}
+        pivots = {
+            v: d - Decimal(point) * (d if kind == "symmetric" else 1) for v, d in degrees.items()
+        }
         for parent, child in reversed(list(nx.bfs_edges(tree, 0))):
             pivots[parent] -= Decimal(tree[parent][child]["weight"]) ** 2 / pivots[child]
         return sum(pivot < 0 for pivot in pivots.values())
@@ -65,14 +71,18 @@ def test_tiny_eigenvalues_keep_their_digits(method, kind, seed):
     tree = weighted(nx.random_labeled_tree(400, seed=seed), seed, 12)
     for rank, value in enumerate(solve(tree, 12, kind, method, seed)[1:], 1):
         slack = max(1e-6 * value, 2e-18)
-        assert count_below(tree, kind, value - slack) <= rank < count_below(tree, kind, value + slack)
+        assert (
+            count_below(tree, kind, value - slack) <= rank < count_below(tree, kind, value + slack)
+        )
 
 
 @pytest.mark.parametrize("k", [2, 10])
 @pytest.mark.parametrize(("kind", "unit"), [("symmetric", 3), ("combinatorial", 1)])
 def test_a_cluster_far_wider_than_the_block(k, kind, unit):
     rim = 3 - 2 * np.cos(2 * np.pi * (np.arange(2, k + 1) // 2) / 4999)
-    np.testing.assert_allclose(gs.spectrum(nx.wheel_graph(5000), k, kind=kind).values[1:], rim / unit, 1e-6)
+    np.testing.assert_allclose(
+        gs.spectrum(nx.wheel_graph(5000), k, kind=kind).values[1:], rim / unit, 1e-6
+    )
 
 
 @pytest.mark.parametrize("link", [1e-9, 1e-4, 1e-3])

@@ -53,7 +53,9 @@ def test_eigenpairs_equal_lapack(kind, n, k):
 @pytest.mark.parametrize("graph", [nx.grid_2d_graph(20, 31), nx.barabasi_albert_graph(600, 3, 0)])
 def test_tol_sets_the_error(graph, tol):
     exact = np.linalg.eigvalsh(dense_laplacian(graph, "symmetric"))[1:6]
-    np.testing.assert_allclose(gs.spectrum(graph, 6, tol=tol).values[1:], exact, rtol=tol, atol=1e-14)
+    np.testing.assert_allclose(
+        gs.spectrum(graph, 6, tol=tol).values[1:], exact, rtol=tol, atol=1e-14
+    )
 
 
 def test_first_clear_entry_is_negative():

@@ -72,7 +72,9 @@ def test_thread_variables_are_honoured(monkeypatch, variable):
 
 def python(code, **environment):
     command = [sys.executable, "-c", code]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment)
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env=os.environ | environment
+    )
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")

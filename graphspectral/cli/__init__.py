@@ -9,7 +9,11 @@ import click
 from graphspectral.cli.commands import commands
 from graphspectral.core.errors import GraphSpectralError, InputError
 
-_SWITCHES = {"header=True": "--header", "header=False": "--no-header", "weight=None": "--unweighted"}
+_SWITCHES = {
+    "header=True": "--header",
+    "header=False": "--no-header",
+    "weight=None": "--unweighted",
+}
 _KEYWORD = re.compile(r"(?<![\w'\"/.-])(header=\w+|weight=None|([a-z_]+)=)")
 
 
@@ -49,7 +53,9 @@ def _in_command_terms(message: str) -> str:
     }
 
     def option(match: re.Match[str]) -> str:
-        return _SWITCHES.get(match[0]) or (f"{options[match[2]]} " if match[2] in options else match[0])
+        return _SWITCHES.get(match[0]) or (
+            f"{options[match[2]]} " if match[2] in options else match[0]
+        )
 
     message = message.replace("as_graph(graph).largest_component()", "--largest-component")
     return re.sub(r" +( |,|$)", r"\1", _KEYWORD.sub(option, message))

@@ -10,7 +10,9 @@ from graphspectral.cli.job import Job, on_graph
 
 _seed = click.option("--seed", "rng", type=click.IntRange(0), default=0, help="The random seed.")
 _jobs = click.option("--jobs", "n_jobs", type=int, help="The number of threads.")
-_tol = click.option("--tol", default=1e-6, show_default=True, help="Each eigenvalue's relative error.")
+_tol = click.option(
+    "--tol", default=1e-6, show_default=True, help="Each eigenvalue's relative error."
+)
 _kind = click.option(
     "--kind",
     type=click.Choice(["symmetric", "random_walk", "combinatorial"]),
@@ -76,7 +78,11 @@ def spectrum(job: Job, k: int | None, eigenvectors: bool, **options: Any) -> Non
     import pandas as pd
 
     found = gs.spectrum(job.graph, min(10, job.graph.n_nodes or 1) if k is None else k, **options)
-    table = {"index": range(len(found.values)), "eigenvalue": found.values, "residual": found.residuals}
+    table = {
+        "index": range(len(found.values)),
+        "eigenvalue": found.values,
+        "residual": found.residuals,
+    }
     job.finish(found, None if eigenvectors else pd.DataFrame(table))
 
 

@@ -13,8 +13,12 @@ import graphspectral as gs
 _NODE_TYPES = {"text": str, "integer": int}
 _SHARED = [
     click.argument("file"),
-    click.option("-o", "--output", default="-", metavar="FILE", help="The extension sets the format."),
-    click.option("--id-column", default="node", help="The output's name for nodes; Gephi wants Id."),
+    click.option(
+        "-o", "--output", default="-", metavar="FILE", help="The extension sets the format."
+    ),
+    click.option(
+        "--id-column", default="node", help="The output's name for nodes; Gephi wants Id."
+    ),
     click.option("--nodes", metavar="FILE", help="A node table, joined on its id column."),
     click.option("--largest-component", is_flag=True, help="Use only the largest component."),
     click.option("--weight", metavar="COLUMN", help="A name, or a position from 0."),

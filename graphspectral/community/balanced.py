@@ -12,14 +12,14 @@ from graphspectral.cuts.multilevel import best_combination, refine, value_of
 from graphspectral.cuts.objectives import Objective, cut_objective
 from graphspectral.cuts.scores import part_totals
 from graphspectral.linalg.coarsening import Level
-from graphspectral.linalg.rough import rough_eigenpairs
 from graphspectral.linalg.grouping import coarsen
 from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.rough import rough_eigenpairs
 
 _N_STARTS = 4
 _N_DIRECTIONS = 4
 _COARSE_NODES_PER_PART = 100
-_PATIENCE = 40
+_PATIENCE = 60
 
 
 def balanced_cut(level: Level, k: int, imbalance: float, rng: np.random.Generator) -> Array:
@@ -30,7 +30,7 @@ def balanced_cut(level: Level, k: int, imbalance: float, rng: np.random.Generato
         def start(rng: np.random.Generator) -> Array:
             coarse, groups = coarsen(level, _COARSE_NODES_PER_PART * k, rng)
             labels = _split(coarse, k, imbalance, rng)[groups]
-            for strictness in (1, 30):
+            for strictness in (0.3, 1, 5, 30):
                 objective = _limits(level, labels, k, imbalance, strictness)
                 labels = refine(level, labels, objective, rng, patience=_PATIENCE)
             return labels
@@ -51,9 +51,14 @@ def balanced_cut(level: Level, k: int, imbalance: float, rng: np.random.Generato
 
 def _limits(level: Level, labels: Array, k: int, imbalance: float, strictness: float) -> Objective:
     """At strictness 1, a part that is 5% over its limit costs as much as its whole cut."""
-    mean, cut = level.volumes.sum() / k, part_totals(level.graph, level.volumes, labels).normalized_cut()
+    mean, cut = (
+        level.volumes.sum() / k,
+        part_totals(level.graph, level.volumes, labels).normalized_cut(),
+    )
     slack = 0.98 * imbalance  # a price never pushes quite all the way back
-    return cut_objective(mean * (1 - slack), mean * (1 + slack), 400 * strictness * (cut / k + 1e-9))
+    return cut_objective(
+        mean * (1 - slack), mean * (1 + slack), 400 * strictness * (cut / k + 1e-9)
+    )
 
 
 def _split(level: Level, k: int, imbalance: float, rng: np.random.Generator) -> Array:
@@ -82,9 +87,11 @@ def _bisect(level: Level, counts: Array, imbalance: float, rng: np.random.Genera
         np.append(level.volumes, padding),
         np.append(level.degrees, 0),
     )
-    found = []
+    found: list[Array] = []
     for ranking in _rankings(level, rng):
-        n_first = np.searchsorted(np.cumsum(level.volumes[ranking]) - level.volumes[ranking] / 2, target)
+        n_first = np.searchsorted(
+            np.cumsum(level.volumes[ranking]) - level.volumes[ranking] / 2, target
+        )
         sides = np.zeros(level.size + 1, np.int32)
         sides[ranking[np.clip(n_first, counts[0], level.size - counts[1]) :]] = 1
         if not found:
@@ -98,7 +105,7 @@ def _rankings(level: Level, rng: np.random.Generator) -> list[Array]:
     """Order the nodes by component, and within the largest along mixtures of low eigenvectors."""
     components = find_components(level.graph)
     largest = np.bincount(components.labels, level.volumes).argmax()
-    members = components.members(largest)
+    members = components.members(int(largest))
     others = components.order[components.labels[components.order] != largest]
     if len(members) < 3:
         return [np.concatenate([others, members])]

@@ -82,13 +82,16 @@ def communities(
         with using_threads(n_jobs):
             if k is None and resolution is None:
                 labels[members], evidence = choose_communities(level, components, generator)
-                details = {"selection": "description length", "evidence": dict(sorted(evidence.items()))}
+                details = {
+                    "selection": "description length",
+                    "evidence": dict(sorted(evidence.items())),
+                }
             elif k is None:
                 labels[members] = maximize_modularity(level, resolution or 0, generator)
                 details = {"selection": f"modularity at resolution {resolution:g}"}
             elif k > n_components:
                 labels[members] = fit_communities(level, components, k, recipe, generator)
-    return make_partition(graph, labels, ~is_main, **details)
+    return make_partition(graph, labels, ~is_main, resolution=resolution, **details)
 
 
 def _in_main_components(graph: Graph, k: int) -> Array:

@@ -17,9 +17,9 @@ from graphspectral.cuts.objectives import modularity_objective
 from graphspectral.cuts.rounding import discretize, pivoted_qr, unit_rows
 from graphspectral.linalg.coarsening import Level
 from graphspectral.linalg.eigensolver import lowest_eigenpairs
-from graphspectral.linalg.rough import rough_eigenpairs
 from graphspectral.linalg.grouping import visiting_order
 from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.rough import rough_eigenpairs
 
 ROUNDINGS = ("kmeans", "discretize", "qr")
 REGULARIZATION = 0.25
@@ -53,7 +53,7 @@ def fit_communities(
     """Return labels for k communities, none of which spans two components."""
     with progress("communities") as report:
         if recipe.is_default and k > _MOST_VECTORS:
-            starts, is_clear = [], False
+            starts, is_clear = list[Array](), False
         else:
             starts, is_clear = _spectral_starts(level, k, recipe, rng)
         report(0.5)
@@ -93,7 +93,11 @@ def _spectral_starts(
     strengths = np.maximum(1 - pairs.values, 0).astype(pairs.vectors.dtype)
     views = [pairs.vectors[:, :n_vectors]]
     is_large = len(level.graph.indices) > 2 * _LARGE_EDGES
-    is_clear = recipe.is_default and is_large and strengths[k:].max(initial=0) < _CLEAR_GAP * strengths[k - 1]
+    is_clear = (
+        recipe.is_default
+        and is_large
+        and strengths[k:].max(initial=0) < _CLEAR_GAP * strengths[k - 1]
+    )
     if recipe.is_default and not is_clear:
         views.append(pairs.vectors * strengths)  # without a gap, the next few vectors count too
 
@@ -102,7 +106,9 @@ def _spectral_starts(
             return discretize(vectors, k)
         if recipe.assign == "qr":
             return pivoted_qr(vectors, k)
-        return kmeans(unit_rows(vectors) if recipe.normalize_rows else vectors, k, recipe.n_init, rng)
+        return kmeans(
+            unit_rows(vectors) if recipe.normalize_rows else vectors, k, recipe.n_init, rng
+        )
 
     return [round_off(vectors) for vectors in views], bool(is_clear)
 
@@ -120,18 +126,24 @@ def _merged_start(level: Level, components: Array, k: int, rng: np.random.Genera
 
 
 def polish(
-    level: Level, labels: Array, resolution: float | None, rng: np.random.Generator, n_cycles: int = 2
+    level: Level,
+    labels: Array,
+    resolution: float | None,
+    rng: np.random.Generator,
+    n_cycles: int = 2,
 ) -> Array:
     """Refine with the number of communities fixed; with no cycles, only single nodes move.
 
-    When fitting, a move must gain half of an average edge: where a node's neighbours are tied,
+    When fitting, a move must gain a quarter of an average edge: where a node's neighbours are tied,
     the start, which saw further, stands.
     """
     labels, volume = labels.astype(np.int32), level.volumes.sum()
     for _ in range(max(n_cycles, 1)):
         if resolution is None:
-            objective = modularity_objective(fit_rates(totals(level, labels)).resolution, volume, True)
-            objective = objective._replace(inertia=len(level.graph.indices) ** -1 * volume)
+            objective = modularity_objective(
+                fit_rates(totals(level, labels)).resolution, volume, True
+            )
+            objective = objective._replace(inertia=volume / len(level.graph.indices) / 2)
         else:
             objective = modularity_objective(resolution, volume, True)
         if n_cycles:

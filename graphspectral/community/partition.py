@@ -14,18 +14,22 @@ from graphspectral.core.threads import in_parallel, using_threads
 from graphspectral.cuts.balance import is_within, pack_evenly
 from graphspectral.cuts.kmeans import kmeans
 from graphspectral.cuts.merging import exactly_k
-from graphspectral.cuts.multilevel import best_combination, refine
+from graphspectral.cuts.multilevel import best_combination, refine, value_of
 from graphspectral.cuts.objectives import cut_objective
 from graphspectral.cuts.rounding import discretize, pivoted_qr
 from graphspectral.cuts.sweep import sweep_profile
 from graphspectral.io.convert import as_graph
-from graphspectral.linalg.coarsening import Level, finest_level, renumber
+from graphspectral.linalg.coarsening import Level, finest_level
+from graphspectral.linalg.grouping import coarsen, of_groups, overlay
 from graphspectral.results.partition import Partition, make_partition
 from graphspectral.spectral.spectrum import lowest_solutions
 
 _TOLERANCE = 1e-2
 _EXTRA_VECTORS = 3
 _PATIENCE = 20
+_SHRINKING = 30
+_COARSE_NODES_PER_PART = 10
+_LEAST_COARSE_NODES = 200
 
 
 def partition(
@@ -63,14 +67,18 @@ def partition(
     return make_partition(graph, labels, lower_bound=lower_bound)
 
 
-def _cut(graph: Graph, k: int, imbalance: float | None, rng: np.random.Generator) -> tuple[Array, float]:
-    """Return labels and the eigenvalue bound. Isolated nodes are free parts, or else join part 0."""
+def _cut(
+    graph: Graph, k: int, imbalance: float | None, rng: np.random.Generator
+) -> tuple[Array, float]:
+    """Return labels and the eigenvalue bound. Isolated nodes are free parts unless balanced."""
     order = graph.components.order  # breadth first, which keeps neighbours near in memory
     members, isolated = order[graph.degrees[order] > 0], order[graph.degrees[order] == 0]
     level = finest_level(subgraph(graph.csr, members))
     labels, lower_bound = np.zeros(graph.n_nodes, np.int64), 0.0
     if len(graph.components.sizes) < k:
-        values, vectors = lowest_solutions(graph, min(k + _EXTRA_VECTORS, graph.n_nodes), True, _TOLERANCE, rng)[:2]
+        values, vectors = lowest_solutions(
+            graph, min(k + _EXTRA_VECTORS, graph.n_nodes), True, _TOLERANCE, rng
+        )[:2]
         lower_bound = float(values[:k].sum() * (1 - _TOLERANCE))
     if imbalance is not None:
         labels[members] = balanced_cut(level, k, imbalance, rng)
@@ -78,7 +86,9 @@ def _cut(graph: Graph, k: int, imbalance: float | None, rng: np.random.Generator
     k -= len(isolated)
     labels[isolated] = k + np.arange(len(isolated))
     vectors = vectors[members]
-    lengths = np.sqrt(np.einsum("i,ij,ij->j", level.volumes / level.volumes.sum(), vectors, vectors))
+    lengths = np.sqrt(
+        np.einsum("i,ij,ij->j", level.volumes / level.volumes.sum(), vectors, vectors)
+    )
     vectors = (vectors[:, lengths > 0] / lengths[lengths > 0]).astype(np.float32)
     labels[members] = _lowest_cut(level, vectors, k, rng)
     return labels, lower_bound
@@ -96,16 +106,28 @@ def _lowest_cut(level: Level, vectors: Array, k: int, rng: np.random.Generator) 
     if k == 2:
         roundings[1] = lambda rng: _best_sweep(level, vectors[:, 1])
 
-    def start(job: tuple[Any, np.random.Generator]) -> Array:
-        rounding, rng = job
-        labels = renumber(rounding(rng))[0]
-        labels = exactly_k(level, labels, find_components(level.graph, labels).labels, k, objective)
-        return refine(level, labels, objective, rng, patience=_PATIENCE)
-
     with progress("cuts") as report:
-        starts = in_parallel(start, list(zip(roundings, rng.spawn(len(roundings)), strict=True)))
+        jobs = list(zip(roundings, rng.spawn(len(roundings)), strict=True))
+        rounded = in_parallel(lambda job: job[0](job[1]), jobs)
+        # One coarse graph that keeps all their borders is enough to compare and mix them on.
+        size = max(level.size // _SHRINKING, _COARSE_NODES_PER_PART * k, _LEAST_COARSE_NODES)
+        coarse, owners = coarsen(level, size, rng, overlay(rounded))
+        report(0.3)
+        starts = []
+        for labels in rounded:
+            labels = of_groups(labels, owners, coarse.size)
+            pieces = find_components(coarse.graph, labels).labels
+            labels = exactly_k(coarse, pieces, pieces[:0], k, objective)
+            starts.append(refine(coarse, labels, objective, rng, patience=_PATIENCE))
+        starts.sort(key=lambda labels: -value_of(coarse, labels, objective))
+        # Ragged coarse borders can misrank the candidates, so two go on to the full graph.
+        finalists = best_combination(coarse, starts, objective, rng, _PATIENCE), starts[1]
         report(0.6)
-        return best_combination(level, starts, objective, rng, _PATIENCE)
+        finished = in_parallel(
+            lambda job: refine(level, job[0][owners], objective, job[1], patience=_PATIENCE),
+            list(zip(finalists, rng.spawn(2), strict=True)),
+        )
+        return best_combination(level, finished, objective, rng, _PATIENCE)
 
 
 def _best_sweep(level: Level, vector: Array) -> Array:

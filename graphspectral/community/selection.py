@@ -23,6 +23,7 @@ _DISTINCT = 0.8
 _SETTLED = 1.15
 _MOST_FINER_STEPS = 5
 _COARSER = 0.7
+_LARGE_EDGES = 50_000
 # A small graph has few edges to prove anything with, so "no communities" needs odds of 100 to 1.
 _BENEFIT_OF_DOUBT = math.log(100)
 
@@ -49,12 +50,15 @@ def choose_communities(
     tried: dict[int, float] = {}
     judge = _judge(level, tried)
     with progress("communities") as report:
-        start = judge(climb_modularity(level, 1, rng))
+        n_cycles = 2 if len(level.graph.indices) < 2 * _LARGE_EDGES else 1
+        start = judge(climb_modularity(level, 1, rng, n_cycles=n_cycles))
         report(0.6)
         whole = judge(components)
-        best = _finer(level, start, judge, rng) if start.evidence > whole.evidence else start
+        best = start
+        if start.evidence > whole.evidence and start.resolution > _SETTLED:
+            best = _finer(level, start, judge, rng)
         report(0.9)
-        if best.k <= start.k:
+        if all(nats <= start.evidence for k, nats in tried.items() if k > start.k):
             best = _coarser(level, best, whole.k, judge, rng)
     if whole.evidence > best.evidence + _BENEFIT_OF_DOUBT:
         return components, tried

@@ -38,7 +38,9 @@ def find_components(graph: Csr, pens: Array | None = None) -> Components:
 
 
 @kernel
-def _search(graph: Csr, pens: Array, labels: Array, order: Array, bounds: Array, depths: Array) -> int:
+def _search(
+    graph: Csr, pens: Array, labels: Array, order: Array, bounds: Array, depths: Array
+) -> int:
     indptr, indices, _ = graph
     count = n_seen = 0
     for root in range(len(labels)):
@@ -68,7 +70,9 @@ def in_kernel_order(graph: Csr, members: Array) -> Array:
     """Sort short runs of a breadth-first order by degree, so the processor can predict row ends."""
     lengths = np.minimum(graph.indptr[members + 1] - graph.indptr[members], 15)
     run = max(512, 1 + len(members) // 4096)
-    return members[np.argsort((np.arange(len(members)) // run * 16 + lengths).astype(np.uint16), kind="stable")]
+    return members[
+        np.argsort((np.arange(len(members)) // run * 16 + lengths).astype(np.uint16), kind="stable")
+    ]
 
 
 def subgraph(graph: Csr, members: Array, position: Array | None = None) -> Csr:

@@ -11,7 +11,8 @@ def import_extra(module: str, extra: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
+        package = module.partition(".")[0]
         raise InputError(
-            f"this needs {module}: run `pip install {module.partition('.')[0]}`, or install graphspectral with its "
-            f"[{extra}] extra"
+            f"this needs {package}: run `pip install {package}`, or install graphspectral with "
+            f"its [{extra}] extra"
         ) from None

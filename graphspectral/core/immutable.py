@@ -1,7 +1,7 @@
 """The base of objects that never change once they are made."""
 
 from dataclasses import fields
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from graphspectral.core.arrays import frozen
 class Immutable:
     """Makes a frozen dataclass's arrays read-only, and pickles it without its cached views."""
 
-    __dataclass_fields__: Any
+    __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def __post_init__(self) -> None:
         for name, value in list(vars(self).items()):

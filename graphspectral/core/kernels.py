@@ -14,19 +14,22 @@ from graphspectral.core.progress import in_terminal
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+# Kernels never allocate, so they need no reference counts, whose atomic updates would otherwise
+# run for every array in every inner call.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the code on disk, and run without the GIL.
 
     numba moves the cache to the user's cache folder where the package's own is read-only.
     """
-    compiler = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    return cast(Function, compiler(function))
+    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
-def subroutine(function: Function) -> Function:
-    """Compile a step that only kernels call, once for all its callers."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, njit(error_model="numpy", **options)(function))
+def subroutine(function: Callable[..., Any]) -> Any:
+    """Compile a step that only kernels call, to be inlined in them. numba checks its types."""
+    return njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
 @subroutine
@@ -43,7 +46,9 @@ def fetch_add(_typing: Any, counters: Any, index: Any, amount: Any) -> Any:
     """Add to an int64 counter that other threads share, and return what it was."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        address = builder.gep(context.make_array(counters)(context, builder, args[0]).data, [args[1]])
+        address = builder.gep(
+            context.make_array(counters)(context, builder, args[0]).data, [args[1]]
+        )
         return builder.atomic_rmw("add", address, args[2], "seq_cst")
 
     return types.int64(counters, types.int64, types.int64), generate
@@ -54,7 +59,9 @@ def read_counter(_typing: Any, counters: Any, index: Any) -> Any:
     """Read such a counter afresh."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        address = builder.gep(context.make_array(counters)(context, builder, args[0]).data, [args[1]])
+        address = builder.gep(
+            context.make_array(counters)(context, builder, args[0]).data, [args[1]]
+        )
         return builder.load_atomic(address, "acquire", 8)
 
     return types.int64(counters, types.int64), generate

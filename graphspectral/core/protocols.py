@@ -41,8 +41,10 @@ class Operator(Protocol[AnyBlock]):
     def apply(self, block: AnyBlock, out: AnyBlock) -> None:
         """Set out to A block."""
 
-    def recur(self, current: AnyBlock, previous: AnyBlock, steps: Array) -> tuple[AnyBlock, AnyBlock]:
-        """Advance yₙ₊₁ = scale · (A − shift) yₙ + keep · yₙ₋₁ in place, by a row of `steps` each."""
+    def recur(
+        self, current: AnyBlock, previous: AnyBlock, steps: Array
+    ) -> tuple[AnyBlock, AnyBlock]:
+        """Advance yₙ₊₁ = scale · (A − shift) yₙ + keep · yₙ₋₁ in place, a row of `steps` each."""
 
     def map_panels(self, task: Callable[[AnyBlock], None], block: AnyBlock) -> None:
         """Run a task on each panel of columns, cut to the width that multiplies fastest."""

@@ -44,7 +44,9 @@ def force_balance(level: Level, labels: Array, k: int, imbalance: float) -> bool
             ranked = fitting[np.argsort(-gains[fitting], kind="stable")]
             wanted = max(volumes[heavy] - volumes.mean(), volumes.mean() - volumes[light])
             wanted = min(wanted - imbalance * volumes.mean(), difference / 2)
-            labels[ranked[: max(1, np.searchsorted(np.cumsum(level.volumes[ranked]), wanted))]] = light
+            labels[ranked[: max(1, np.searchsorted(np.cumsum(level.volumes[ranked]), wanted))]] = (
+                light
+            )
             continue
         givers, takers = np.flatnonzero(labels == heavy), np.flatnonzero(labels == light)
         giver = givers[level.volumes[givers].argmin()]

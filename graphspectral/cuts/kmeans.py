@@ -65,7 +65,7 @@ def _squared_distances(columns: Array, centre: Array, out: Array) -> None:
 def _seed_centres(
     columns: Array, weights: Array, draws: Array, centres: Array, nearest: Array, distances: Array
 ) -> None:
-    """Draw a few candidates by squared distance for each centre, and keep the one that helps most."""
+    """Draw a few candidates by squared distance for each centre, and keep the best."""
     for i in range(len(nearest)):
         nearest[i] = 1e30
     total = 0.0
@@ -77,7 +77,9 @@ def _seed_centres(
                 candidate = int(draws[0, 0] * len(nearest))
             elif trial < draws.shape[1]:
                 left, candidate = draws[centre, trial] * total, 0
-                while candidate < len(nearest) - 1 and left >= weights[candidate] * nearest[candidate]:
+                while (
+                    candidate < len(nearest) - 1 and left >= weights[candidate] * nearest[candidate]
+                ):
                     left -= weights[candidate] * nearest[candidate]
                     candidate += 1
             for axis in range(len(columns)):

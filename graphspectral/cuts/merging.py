@@ -22,7 +22,9 @@ def exactly_k(
         labels = np.unique(pieces * np.int64(labels.max() + 1) + labels, return_inverse=True)[1]
     labels, n_parts = renumber(labels)
     if n_parts > k:
-        return merge_down(level, labels, objective or modularity_objective(1, level.volumes.sum()), k)
+        return merge_down(
+            level, labels, objective or modularity_objective(1, level.volumes.sum()), k
+        )
     if n_parts < k:
         spare = np.ones(level.size, bool)
         spare[np.unique(labels, return_index=True)[1]] = False
@@ -42,7 +44,13 @@ def merge_down(level: Level, labels: Array, objective: Objective, k: int) -> Arr
         groups = np.arange(n_parts, dtype=np.int32)
         # Gains go stale as parts merge, so each round takes only a share of what is left.
         quota = 1 + (n_parts - k - 1) // _SHARE_PER_ROUND
-        _apply_merges(np.argsort(-gains, kind="stable")[: 2 * quota], partners, quota, groups)
+        _apply_merges(
+            np.argsort(-gains, kind="stable")[: 2 * quota],
+            partners,
+            quota,
+            groups,
+            np.zeros(n_parts, bool),
+        )
         groups, n_parts = renumber(groups)
         merged = groups[merged]
     return merged[labels]
@@ -57,15 +65,18 @@ def _best_merges(level: Level, objective: Objective, gains: Array, partners: Arr
         for edge in range(indptr[part], indptr[part + 1]):
             other = indices[edge]
             link = weights[edge]
-            gain = joining_gain(objective, link, cuts[part], volumes[part], cuts[other], volumes[other])
+            gain = joining_gain(
+                objective, link, cuts[part], volumes[part], cuts[other], volumes[other]
+            )
             if volumes[other] >= volumes[part] and not gain - alone <= gains[part]:
                 gains[part], partners[part] = gain - alone, other
 
 
 @kernel
-def _apply_merges(ranking: Array, partners: Array, quota: int, groups: Array) -> None:
+def _apply_merges(
+    ranking: Array, partners: Array, quota: int, groups: Array, is_host: Array
+) -> None:
     """Merge without chains: a part that has joined another takes none in, and the reverse."""
-    is_host = np.zeros(len(groups), np.bool_)
     for part in ranking:
         partner = partners[part]
         if quota and partner != part and not is_host[part] and groups[partner] == partner:

@@ -16,6 +16,7 @@ _NOISE = 1e-12
 _MOST_CLIMBING_DEGREE = 64
 _MOST_FRONTIER = 256
 _MOST_CLIMB = 2048
+_FAILURES_PER_PATIENCE = 3
 _LISTED, _MOVED = 1, 2
 
 
@@ -40,6 +41,18 @@ class Queue(NamedTuple):
     state: Array
 
 
+class Search(NamedTuple):
+    """Scratch space for chains of moves."""
+
+    marks: Array
+    gains: Array
+    frontier: Array
+    chain: Array
+    """Each move's node and the part that it left."""
+    chain_links: Array
+    """The weights that undo each move."""
+
+
 def improve(
     level: Level, labels: Array, objective: Objective, order: Array, patience: int = 0
 ) -> None:
@@ -51,7 +64,7 @@ def improve(
     """
     n_used = int(labels.max()) + 1
     n_parts = n_used if objective.keeps_parts else min(n_used + level.size, 2 * n_used + 4096)
-    cuts = np.zeros(n_parts)
+    cuts: Array = np.zeros(n_parts)
     if objective.is_cut:
         outward = outward_weights(level.graph, labels)
         cuts, order = np.bincount(labels, outward), order[outward[order] > 0]
@@ -69,12 +82,21 @@ def improve(
 
     settle()
     if patience:
-        _climb(level, parts, objective, queue, order, patience, np.zeros(level.size, np.uint8))
+        search = Search(
+            np.zeros(level.size, np.uint8),
+            np.empty(level.size),
+            np.empty(_MOST_FRONTIER, np.int64),
+            np.empty((_MOST_CLIMB, 2), np.int64),
+            np.empty((_MOST_CLIMB, 2)),
+        )
+        _climb(level, parts, objective, queue, order, patience, search)
         settle()
 
 
 @subroutine
-def _best_move(level: Level, parts: Parts, objective: Objective, node: int) -> tuple[float, int, float, float]:
+def _best_move(
+    level: Level, parts: Parts, objective: Objective, node: int
+) -> tuple[float, int, float, float]:
     """Return the best move's gain and target (or -1), and the weights to the old and new part."""
     own, links = np.uint32(parts.labels[node]), parts.links
     if objective.keeps_parts and parts.counts[own] == 1:
@@ -87,7 +109,7 @@ def _best_move(level: Level, parts: Parts, objective: Objective, node: int) -> t
         link, links[part] = links[part], 0.0
         gain = joining_gain(objective, link, degree, volume, parts.cuts[part], parts.volumes[part])
         if gain > best and part != own:
-            best, target, target_link = gain, np.int64(part), link
+            best, target, target_link = gain, int(np.int64(part)), link
     if best < 0 and parts.unused[0] < len(links) and parts.counts[own] > 1:
         best, target, target_link = 0.0, parts.unused[0], 0.0
     rest_cut, rest_volume = parts.cuts[own] - degree + 2 * own_link, parts.volumes[own] - volume
@@ -122,7 +144,9 @@ def _wake_neighbours(level: Level, labels: Array, queue: Queue, node: int) -> No
 
 
 @kernel
-def _work_queue(level: Level, parts: Parts, objective: Objective, queue: Queue, budget: int) -> None:
+def _work_queue(
+    level: Level, parts: Parts, objective: Objective, queue: Queue, budget: int
+) -> None:
     ring, waiting, state = queue
     while state[1] and budget > 0:
         node = np.int64(ring[state[0]])
@@ -144,13 +168,15 @@ def _climb(
     queue: Queue,
     seeds: Array,
     patience: int,
-    marks: Array,
+    search: Search,
 ) -> None:
     """Grow a chain from each seed, always taking the best move beside it. No node moves twice."""
     indptr, indices, _ = level.graph
-    frontier, gains = np.empty(_MOST_FRONTIER, np.int64), np.empty(len(marks))
-    chain, chain_links = np.empty((_MOST_CLIMB, 2), np.int64), np.empty((_MOST_CLIMB, 2))
+    marks, gains, frontier, chain, chain_links = search
+    n_failures = 0
     for seed in seeds:
+        if n_failures > patience * _FAILURES_PER_PATIENCE:
+            break
         if marks[seed]:
             continue
         frontier[0], gains[seed], n_frontier = seed, np.inf, 1
@@ -187,6 +213,7 @@ def _climb(
                 if not marks[other] and n_frontier < _MOST_FRONTIER:
                     frontier[n_frontier], marks[other] = other, _LISTED
                     n_frontier += 1
+        n_failures = 0 if best_length else n_failures + 1
         for i in range(n_frontier):
             marks[frontier[i]] = 0
         for i in range(length - 1, -1, -1):

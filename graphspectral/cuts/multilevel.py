@@ -12,7 +12,13 @@ from graphspectral.cuts.moves import improve
 from graphspectral.cuts.objectives import Objective, objective_value
 from graphspectral.cuts.scores import part_totals
 from graphspectral.linalg.coarsening import Level, contract, renumber
-from graphspectral.linalg.grouping import LEAST_SHRINKING, group_nodes, visiting_order
+from graphspectral.linalg.grouping import (
+    LEAST_SHRINKING,
+    group_nodes,
+    of_groups,
+    overlay,
+    visiting_order,
+)
 
 
 def refine(
@@ -35,8 +41,10 @@ def refine(
         improve(level, labels, objective, order, patience)
         if not objective.keeps_parts:
             labels = renumber(labels)[0]
-        pens = labels.astype(np.int64) if fences is None else fences * (labels.max() + 1) + labels
-        groups, n_groups = group_nodes(level, order, pens, None if objective.is_cut else objective.crowding)
+        pens = overlay([labels] if fences is None else [labels, fences])
+        groups, n_groups = group_nodes(
+            level, order, pens, None if objective.is_cut else objective.crowding
+        )
         if n_groups > LEAST_SHRINKING * level.size:
             if fences is not None:
                 fences = None
@@ -45,8 +53,8 @@ def refine(
             if objective.keeps_parts or n_groups == level.size:
                 break
         descent.append((level, groups, order, labels))
-        level, labels = contract(level, groups, n_groups), _of_groups(labels, groups, n_groups)
-        fences = None if fences is None else _of_groups(fences, groups, n_groups)
+        level, labels = contract(level, groups, n_groups), of_groups(labels, groups, n_groups)
+        fences = None if fences is None else of_groups(fences, groups, n_groups)
     for level, groups, order, earlier in reversed(descent):
         labels = labels[groups]
         if not np.array_equal(labels, earlier):
@@ -71,16 +79,12 @@ def best_combination(
 
 def _same_parts(labels: Array, other: Array) -> bool:
     count = labels.max() + 1
-    return other.max() + 1 == count and np.array_equal(_of_groups(other, labels, count)[labels], other)
+    return other.max() + 1 == count and np.array_equal(
+        of_groups(other, labels, count)[labels], other
+    )
 
 
 def value_of(level: Level, labels: Array, objective: Objective) -> float:
     """Return what refinement maximizes."""
     totals = part_totals(level.graph, level.volumes, labels)
     return objective_value(objective, totals.cuts, totals.volumes)
-
-
-def _of_groups(values: Array, groups: Array, n_groups: int) -> Array:
-    result = np.empty(n_groups, values.dtype)
-    result[groups] = values
-    return result

@@ -55,5 +55,7 @@ def _pivot_rotation(vectors: Array, k: int) -> Array:
 
 
 def _strongest_axis(vectors: Array, rotation: Array) -> Array:
-    chunks = in_parallel(lambda rows: (vectors[rows] @ rotation).argmax(axis=1), row_chunks(vectors))
+    chunks = in_parallel(
+        lambda rows: (vectors[rows] @ rotation).argmax(axis=1), row_chunks(vectors)
+    )
     return np.concatenate(chunks)

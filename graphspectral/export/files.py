@@ -54,7 +54,13 @@ def write(result: Any, path: Any, graph: Any = None, *, id_column: str = "node")
     suffix = output_format(path)
     if isinstance(result, Graph) and suffix not in _NETWORKS:
         return write_table(_edge_table(result), path)
-    results = {} if isinstance(result, Graph) else result if isinstance(result, Mapping) else {None: result}
+    results = (
+        {}
+        if isinstance(result, Graph)
+        else result
+        if isinstance(result, Mapping)
+        else {None: result}
+    )
     table = _joined(results)
     if suffix not in _NETWORKS:
         if id_column in table:
@@ -82,7 +88,9 @@ def output_format(path: Any) -> str:
         raise InputError(f"path must be a file name, not {brief(path)}")
     path = Path(path).expanduser()
     if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: " + ("it is a folder" if path.is_dir() else "no such folder"))
+        raise InputError(
+            f"cannot write {path}: " + ("it is a folder" if path.is_dir() else "no such folder")
+        )
     suffix = (Path(path.stem) if path.suffix.lower() in PACKERS else path).suffix.lower() or ".csv"
     if suffix not in _TABLES | _NETWORKS:
         raise InputError(f"cannot write {suffix}; use one of {', '.join(_TABLES | _NETWORKS)}")
@@ -122,7 +130,9 @@ def _joined(results: Mapping[Any, Any]) -> pd.DataFrame:
         return pd.DataFrame()
     if not all(frame.index.equals(frames[0].index) for frame in frames):
         # Nullable types keep labels whole where another result has more nodes.
-        frames = [frame.convert_dtypes(convert_floating=False, convert_string=False) for frame in frames]
+        frames = [
+            frame.convert_dtypes(convert_floating=False, convert_string=False) for frame in frames
+        ]
     table = frames[0] if len(frames) == 1 else pd.concat(frames, axis=1, sort=False)
     check_distinct(list(table), "the list of columns")
     return table
@@ -159,7 +169,7 @@ def _node_columns(graph: Graph, table: pd.DataFrame) -> dict[str, list[Any]]:
 
 
 def _edge_table(graph: Graph) -> pd.DataFrame:
-    """Return a row an edge. An isolated node gets a loop of weight 0, which reads back as itself."""
+    """Return a row an edge. An isolated node gets a loop of weight 0, so that it reads back."""
     edges, nodes = oriented_edges(graph), node_index(graph.nodes)
     _check_printable(nodes)
     lone = np.flatnonzero(graph.degrees == 0)

@@ -25,7 +25,7 @@ def oriented_edges(graph: Graph) -> sp.coo_array:
 
 
 def write_graphml(graph: Graph, columns: Columns, file: IO[bytes]) -> None:
-    """Write GraphML. Gephi shows the key called `label`, so a key's id is never a user's word."""
+    """Write GraphML, with each edge's weight."""
     ids, kinds = list(map(_text, graph.nodes)), list(map(_kind, columns.values()))
 
     def lines() -> Iterator[str]:
@@ -63,7 +63,8 @@ def write_gexf(graph: Graph, columns: Columns, file: IO[bytes]) -> None:
         for node, label, values in zip(ids, labels, _cells(columns, kinds, len(ids)), strict=True):
             data = "".join(f'<attvalue for="{key}" value="{value}"/>' for key, value in values)
             data = data and f"<attvalues>{data}</attvalues>"
-            yield f'<node id="{node}" label="{node if label is None else _text(label)}">{data}</node>'
+            shown = node if label is None else _text(label)
+            yield f'<node id="{node}" label="{shown}">{data}</node>'
         yield "</nodes>\n<edges>"
         for edge, (source, target, weight) in enumerate(_edges(graph)):
             ends = f'source="{ids[source]}" target="{ids[target]}"'
@@ -105,7 +106,9 @@ def _cells(columns: Columns, kinds: list[str], n_nodes: int) -> Iterator[list[tu
     }
     spelled = list(enumerate(zip(columns.values(), map(by_kind.__getitem__, kinds), strict=True)))
     for row in range(n_nodes):
-        yield [(key, spell(cells[row])) for key, (cells, spell) in spelled if cells[row] is not None]
+        yield [
+            (key, spell(cells[row])) for key, (cells, spell) in spelled if cells[row] is not None
+        ]
 
 
 def _text(value: Any) -> str:

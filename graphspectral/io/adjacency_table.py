@@ -30,7 +30,7 @@ def column_labels(cells: Cells) -> list[str] | None:
     # A few edges, such as a ring of three, can have this shape by chance.
     corner = first[0] if len(first) > size else None
     by_chance = size <= 3 and corner != "" and (below.widths.max() <= size or corner is not None)
-    if len(set(labels)) < size or by_chance and (size == 2 or is_number(corner or "0")):
+    if len(set(labels)) < size or (by_chance and (size == 2 or is_number(corner or "0"))):
         return None
     return labels if all(map(is_number, below.factorize([1])[1])) else None
 
@@ -41,7 +41,9 @@ def looks_like_bare_matrix(cells: Cells) -> bool:
     if size < 3 or (cells.widths != size).any():
         return False
     codes, words = cells.factorize(list(range(size)))
-    hollow = (codes == codes.T).all() and (codes.diagonal() == 0).all() and not words[0].strip("0.e+")
+    hollow = (
+        (codes == codes.T).all() and (codes.diagonal() == 0).all() and not words[0].strip("0.e+")
+    )
     return all(map(is_number, words)) and bool(size > 4 or hollow)
 
 
@@ -50,7 +52,9 @@ def from_adjacency_text(cells: Cells, delimiter: str, options: Options) -> Graph
     labels = column_labels(cells)
     if labels is None:
         if not len(cells) or (cells.widths != len(cells)).any():
-            raise InputError("an adjacency table must be square, with the same labels on both sides")
+            raise InputError(
+                "an adjacency table must be square, with the same labels on both sides"
+            )
         matrix = TextTable(cells, None, delimiter).numbers(list(range(len(cells))), 0)
         return from_matrix(matrix, options.weight)
     table = TextTable(cells[1:], None, delimiter)

@@ -42,7 +42,9 @@ def choose_weight(fields: Iterable[Any], weight: WeightChoice, usual: Iterable[s
             return matches[0]
     if weight is ...:
         return None
-    raise InputError(f"no edge has the weight {weight!r}; the fields are {listing(fields) or 'none'}")
+    raise InputError(
+        f"no edge has the weight {weight!r}; the fields are {listing(fields) or 'none'}"
+    )
 
 
 def unused_note(names: Iterable[Any]) -> list[str]:

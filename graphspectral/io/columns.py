@@ -36,7 +36,8 @@ def named_ends(names: Sequence[Any]) -> tuple[int, int] | None:
     for fits in (lambda rest: not rest, _ID_WORDS.issuperset):
         for pair in _END_PAIRS:
             found = [
-                [i for i, w in enumerate(words) if end in w and fits(set(w) - {end})] for end in pair
+                [i for i, w in enumerate(words) if end in w and fits(set(w) - {end})]
+                for end in pair
             ]
             if all(found) and found[0][0] != found[1][0]:
                 return found[0][0], found[1][0]
@@ -47,7 +48,7 @@ def numbered_ends(names: Sequence[Any]) -> tuple[int, int] | None:
     """Return the first two columns named like node1 and node2, user_a and user_b, or u and v."""
     words = [tuple(_words(name)) for name in names[:200]]
     for first, name in enumerate(words):
-        twins = [(b,) for a, b in _LETTER_PAIRS if name == (a,)]
+        twins: list[tuple[str, ...]] = [(b,) for a, b in _LETTER_PAIRS if name == (a,)]
         if len(name) > 1 and name[-1] in ("1", "a"):
             twins.append((*name[:-1], "2" if name[-1] == "1" else "b"))
         if twins and twins[0] in words:

@@ -76,7 +76,7 @@ def _end_columns(table: Table, options: Options) -> list[int]:
         if source == target:
             raise InputError("source and target name the same column")
         return [source, target]
-    usual = list(names and (named_ends(names) or numbered_ends(names)) or _unnamed_ends(table))
+    usual = list((names and (named_ends(names) or numbered_ends(names))) or _unnamed_ends(table))
     if source is not None:
         return [source, next(column for column in usual[::-1] if column != source)]
     if target is not None:
@@ -93,7 +93,11 @@ def _unnamed_ends(table: Table) -> list[int]:
                 "source=0, target=1 if it holds nodes"
             )
         return [0, 1]
-    columns = [i for i, name in enumerate(table.names) if str(name).lower() not in ("weight", *WEIGHT_NAMES)]
+    columns = [
+        i
+        for i, name in enumerate(table.names)
+        if str(name).lower() not in ("weight", *WEIGHT_NAMES)
+    ]
     if len(columns) > 2 and is_row_number(table.names[columns[0]]):
         codes, _ = table.factorize(columns[:1])
         if codes.max(initial=-1) + 1 == len(table):
@@ -153,7 +157,9 @@ def _weights(
         return _Plain(f"column {column}") if names is None else names[column]
 
     if weight is not None:
-        description.notes += unused_note(title(i) for i in others[:50] if i != column and table.is_numeric(i))
+        description.notes += unused_note(
+            title(i) for i in others[:50] if i != column and table.is_numeric(i)
+        )
     if column is None:
         return None
     description.weight = repr(title(column))
@@ -193,7 +199,9 @@ def _dict_weights(table: Table, weight: WeightChoice, description: Description) 
     codes, records = dict_fields(table, 2)
     fields = {name: value for record in records for name, value in record.items()}
     name = choose_weight(fields, weight)
-    description.notes += unused_note(key for key in fields if key != name and is_number(fields[key]))
+    description.notes += unused_note(
+        key for key in fields if key != name and is_number(fields[key])
+    )
     if name is None:
         return None
     description.weight = repr(name)
@@ -207,5 +215,7 @@ def _declared_undirected(table: Table, others: list[int]) -> Array | bool:
     for column in others:
         if table.names is not None and str(table.names[column]).lower() == "type":
             codes, kinds = table.factorize([column])
-            return np.array([str(kind).lower() == "undirected" for kind in [*kinds, ""]])[codes[:, 0]]
+            return np.array([str(kind).lower() == "undirected" for kind in [*kinds, ""]])[
+                codes[:, 0]
+            ]
     return False

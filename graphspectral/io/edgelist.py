@@ -69,7 +69,9 @@ def _check_one_header(table: TextTable, graph: Graph) -> None:
     """Refuse files that were joined with their headers, where a header would become an edge."""
     names = list(table.names or ())
     ends = named_ends(names) or (0, 1)
-    if isinstance(graph.nodes[0], str) and all(names[end] in graph.nodes for end in ends[: len(names)]):
+    if isinstance(graph.nodes[0], str) and all(
+        names[end] in graph.nodes for end in ends[: len(names)]
+    ):
         codes, words = table.factorize(list(ends))
         again = (codes == [words.index(names[end]) for end in ends]).all(axis=1)
         if again.any():

@@ -22,7 +22,13 @@ from graphspectral.io.libraries import (
     read_pajek,
     sheet_text,
 )
-from graphspectral.io.node_table import Columns, matched, node_records, text_records, with_node_table
+from graphspectral.io.node_table import (
+    Columns,
+    matched,
+    node_records,
+    text_records,
+    with_node_table,
+)
 from graphspectral.io.streams import Stream, opened, read_text
 from graphspectral.io.tables import FrameTable
 from graphspectral.io.values import NodeType
@@ -123,7 +129,9 @@ def read_node_table(
         if format in _FRAMES:
             ids, columns = node_records(_FRAMES[format](stream), graph)
             return matched(ids, graph), columns
-        return text_records(sheet_text(stream, "node") if format == "xlsx" else read_text(stream), graph)
+        return text_records(
+            sheet_text(stream, "node") if format == "xlsx" else read_text(stream), graph
+        )
 
 
 def _detect_format(stream: Stream) -> str | None:

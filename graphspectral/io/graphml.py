@@ -33,7 +33,9 @@ class GraphmlReader(XmlGraph):
             direction, positions = attributes.get("directed"), self.positions
             self.open.append(("edge", len(self.undirected)))
             self.ends.extend((positions[attributes["source"]], positions[attributes["target"]]))
-            self.undirected.append(owner if direction is None else direction.lower() in ("false", "0"))
+            self.undirected.append(
+                owner if direction is None else direction.lower() in ("false", "0")
+            )
         elif tag == "data" and role in ("edge", "node"):
             self._start_value(role, owner, attributes["key"])
         elif len(self.open) > MOST_DEPTH:

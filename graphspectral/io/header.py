@@ -62,7 +62,11 @@ def _first_table_row(cells: Cells, wanted: list[Any]) -> int:
     filled = [sum(map(bool, row)) for row in rows]
     for top, row in enumerate(rows):
         sure = named_ends(row) or _names_wanted(row, wanted)
-        if sure and len(row) >= _usual_width(cells[top + 1 :]) - 1 and filled[top] not in filled[:top]:
+        if (
+            sure
+            and len(row) >= _usual_width(cells[top + 1 :]) - 1
+            and filled[top] not in filled[:top]
+        ):
             return top
     numeric = [len(row) > 1 and any(map(is_number, row[:2])) for row in rows]
     if any(numeric) and all(map(is_number, cells[numeric.index(True) :].row(0)[:2])):

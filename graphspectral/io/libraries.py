@@ -60,7 +60,9 @@ def read_gml(stream: Stream, options: Options) -> Graph:
     if re.search(r"(?im)^\s*weight\s+[+-]?nan\b", text) and options.weight is not None:
         raise InputError("an edge has the weight NaN; weight=None ignores weights")
     # igraph knows named entities such as &amp;, but not the numbered ones that networkx writes.
-    text = re.sub(r"&#\w{1,8};", lambda m: html.escape(html.unescape(m[0])).replace("&#x27;", "'"), text)
+    text = re.sub(
+        r"&#\w{1,8};", lambda m: html.escape(html.unescape(m[0])).replace("&#x27;", "'"), text
+    )
     source = _through_igraph(text, "GML")
     ids = _pop_attribute(source, "id") or list(range(source.vcount()))
     return _named_graph(source, ids, "label", options)
@@ -89,7 +91,9 @@ def _through_igraph(text: str, format: str) -> Any:
         for items in (source.vs, source.es):
             for name in items.attributes():
                 values = [None if value != value or value == "" else value for value in items[name]]
-                whole = all(isinstance(v, float) and v.is_integer() for v in values if v is not None)
+                whole = all(
+                    isinstance(v, float) and v.is_integer() for v in values if v is not None
+                )
                 items[name] = [v if v is None or not whole else int(v) for v in values]
     return source
 
@@ -173,7 +177,9 @@ def json_frame(stream: Stream) -> "pd.DataFrame":
         rows = json.loads(read_text(stream))
         if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
             raise InputError("a JSON table must be a list with an object a row")
-        return pd.DataFrame(rows, dtype=object).map(_hashable).convert_dtypes(convert_floating=False)
+        return (
+            pd.DataFrame(rows, dtype=object).map(_hashable).convert_dtypes(convert_floating=False)
+        )
 
 
 def _hashable(value: Any) -> Any:
@@ -198,11 +204,11 @@ def sheet_text(stream: Stream, subject: str) -> str:
             titles = listing(sheet.title for sheet in chosen)
             raise InputError(f"the workbook has the sheets {titles}; call one '{subject}s'")
         rows = (map(_cell_text, row) for sheet in chosen for row in sheet.values)
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+        csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(rows)
     return unicodedata.normalize("NFC", text.getvalue())
 
 
 def _cell_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else escape(str(value))  # the TSV reader undoes it
+    return "" if value is None else escape(str(value).strip())  # the TSV reader undoes it

@@ -45,7 +45,9 @@ def text_records(text: str, graph: Graph | None) -> tuple[list[Any], Columns]:
     if delimiter == " " and any(" ".join(row) in by_text for row in rows if len(row) > 1):
         cells, delimiter = split_table(text, "\t", None)  # one column, of names with spaces
         rows = [cells.row(row) for row in range(len(rows))]
-    named = [any(cell.lower() in _ID_NAMES for cell in row) and row[0] not in by_text for row in rows]
+    named = [
+        any(cell.lower() in _ID_NAMES for cell in row) and row[0] not in by_text for row in rows
+    ]
     top = named.index(True) if any(named) else 0
     has_header = any(named) or not (rows[0][0] in by_text or rows[0][0].isdecimal())
     table = TextTable(cells[top + has_header :], rows[top] if has_header else None, delimiter)
@@ -123,7 +125,9 @@ def with_node_table(graph: Graph, ids: list[Any], columns: Columns) -> Graph:
         if nodes
     ]
     rows = old_rows.tolist()
-    kept = {name: list(map([*values, None].__getitem__, rows)) for name, values in graph.columns.items()}
+    kept = {
+        name: list(map([*values, None].__getitem__, rows)) for name, values in graph.columns.items()
+    }
     return replace(
         graph,
         adjacency=_renumbered(graph.adjacency, new_rows, len(rows)),
@@ -153,4 +157,6 @@ def named_by(description: Description, attribute: str | None) -> Description:
         node = description.nodes[names.index(None)]
         raise InputError(f"the node {brief(node)} has no {attribute!r} to be named by")
     check_distinct(names, f"the attribute {attribute!r}")
-    return replace(description, nodes=tuple(names), columns={"id": list(description.nodes)} | columns)
+    return replace(
+        description, nodes=tuple(names), columns={"id": list(description.nodes)} | columns
+    )

@@ -84,7 +84,9 @@ def from_igraph(source: Any, weight: WeightChoice) -> Graph:
     ends = np.fromiter(chain.from_iterable(source.get_edgelist()), np.int32, 2 * source.ecount())
     fields = source.es.attributes()
     name = choose_weight(fields, weight)
-    unused = unused_note(field for field in fields if field != name and _is_numeric(source.es[field]))
+    unused = unused_note(
+        field for field in fields if field != name and _is_numeric(source.es[field])
+    )
     description = Description(nodes, notes=unused, columns=columns)
     values = None if name is None else source.es[name]
     return _from_values(description, ends[::2], ends[1::2], name, values, source.is_directed())

@@ -49,6 +49,8 @@ def planted_partition(
     truth[names] = blocks
     distinct = sources != targets
     description = Description(range(n_nodes), columns={"block": truth.tolist()})
-    graph = graph_from_edges(description, names[sources[distinct]], names[targets[distinct]], None, True)
+    graph = graph_from_edges(
+        description, names[sources[distinct]], names[targets[distinct]], None, True
+    )
     graph.adjacency.data = np.ones(graph.adjacency.nnz)
     return Graph(graph.adjacency, graph.nodes, columns=graph.columns)

@@ -18,7 +18,11 @@ from typing import IO, Any, NamedTuple
 from graphspectral.core.errors import InputError, listing
 
 MOST_LINE_BYTES = 2**24
-_PACKED = {rb"\x1f\x8b": gzip.open, rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open, rb"\xfd7zXZ": lzma.open}
+_PACKED = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _ZIP_FORMATS = ("[Content_Types].xml", "format.npy")  # members that mark xlsx and npz
 
@@ -41,6 +45,7 @@ def opened(source: Any, encoding: str | None = None) -> Iterator[Stream]:
     name = name if isinstance(name, str) else "the input"
     try:
         with ExitStack() as stack:
+            file: Any
             if is_path and source != "-":
                 file = stack.enter_context(open(os.path.expanduser(source), "rb"))
             else:

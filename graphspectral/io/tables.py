@@ -128,7 +128,11 @@ class FrameTable:
         # Columns are numbered apart and merged as Python objects: no id passes through a float.
         series = [self.frame.iloc[:, column] for column in columns]
         dtype = series[0].dtype
-        if isinstance(dtype, np.dtype) and dtype.kind in "iuO" and all(s.dtype == dtype for s in series):
+        if (
+            isinstance(dtype, np.dtype)
+            and dtype.kind in "iuO"
+            and all(s.dtype == dtype for s in series)
+        ):
             codes, distinct = pd.factorize(np.column_stack(series).ravel())
             return codes.reshape(len(self), len(columns)), distinct.tolist()
         positions: dict[Any, int] = {}

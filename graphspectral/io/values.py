@@ -80,7 +80,9 @@ def parse_numbers(words: list[str], place: Callable[[int], str], semicolons: boo
         commas = [i for i, word in enumerate(words) if _DECIMAL_COMMA.fullmatch(word)]
         thousands = not semicolons and all(_MAYBE_THOUSANDS.fullmatch(words[i]) for i in commas)
         if commas and ("." in joined or thousands):
-            why = "may have a decimal comma or a thousands separator; save plain numbers like 1234.5"
+            why = (
+                "may have a decimal comma or a thousands separator; save plain numbers like 1234.5"
+            )
             raise refuse(commas[0], why)
         texts = [word.replace(",", ".") for word in words]
     numbers: list[float] = []
@@ -98,7 +100,9 @@ def typed_values(words: list[str]) -> list[Any]:
         return list(map(int, words))
     for pattern in (r"\.", ","):
         number = re.compile(rf"-?(0|[1-9][0-9]{{0,14}})({pattern}[0-9]+)?([eE][+\-]?[0-9]+)?")
-        thousands = pattern == "," and all(map(_MAYBE_THOUSANDS.fullmatch, filter(_has_comma, words)))
+        thousands = pattern == "," and all(
+            map(_MAYBE_THOUSANDS.fullmatch, filter(_has_comma, words))
+        )
         if not thousands and all(map(number.fullmatch, words)):
             return [float(word.replace(",", ".")) for word in words]
     return words

@@ -33,7 +33,11 @@ def row_chunks(block: Array) -> list[slice]:
     n_rows, width = block.shape
     step = _TILE_ROWS * max(_CHUNK_VALUES // _TILE_ROWS // max(width, 1), width // 16, 1)
     tiled = n_rows - n_rows % _TILE_ROWS if n_rows > step else 0
-    return [slice(*ends) for ends in pairwise([*range(0, tiled, step), tiled, n_rows]) if ends[0] < ends[1]]
+    return [
+        slice(*ends)
+        for ends in pairwise([*range(0, tiled, step), tiled, n_rows])
+        if ends[0] < ends[1]
+    ]
 
 
 def _tiles(*chunks: Array) -> list[Array]:
@@ -59,7 +63,7 @@ def gram(left: Array, right: Array, metric: Array) -> Array:
         first, second = _tiles(left[rows], weighted)
         return (first.transpose(0, 2, 1) @ second).sum(axis=0)
 
-    return np.sum(in_parallel(chunk_gram, row_chunks(right)), axis=0, dtype=np.float64)
+    return np.array(in_parallel(chunk_gram, row_chunks(right))).sum(axis=0, dtype=np.float64)
 
 
 def combine(block: Array, mixture: Array, out: Array, add: bool = False) -> None:

@@ -1,5 +1,6 @@
 """Smaller graphs whose nodes are groups of a larger one's."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -60,8 +61,12 @@ def contract(level: Level, groups: Array, n_groups: int) -> Level:
     if room[-1] < _LEAST_SHARED_EDGES:
         indices, weights = merge_rows((0, n_groups))
     else:
-        cuts = [0, *np.searchsorted(room, room[-1] * np.arange(1, n_threads()) / n_threads()), n_groups]
-        pieces = in_parallel(merge_rows, list(zip(cuts, cuts[1:], strict=False)))
+        cuts = [
+            0,
+            *np.searchsorted(room, room[-1] * np.arange(1, n_threads()) / n_threads()),
+            n_groups,
+        ]
+        pieces = in_parallel(merge_rows, list(pairwise(cuts)))
         indices, weights = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
     return Level(as_csr(indptr.cumsum(), indices.view(np.int32), weights), volumes, degrees)
 
@@ -77,7 +82,7 @@ def gather_links(
         touched[count] = label
         count += np.uint64(links[label] == 0)
         links[label] += graph.weights[edge]
-    return np.int64(count)
+    return int(np.int64(count))
 
 
 @kernel

@@ -68,7 +68,7 @@ def stacked_eigenpairs(
     Returns values, vectors and residuals as `Laplacian` scales them, but in the graphs' own
     units, and which graphs have no eigenvalue too small for LAPACK's absolute precision.
     """
-    weights = np.zeros((stack.size, size))
+    weights: Array = np.zeros((stack.size, size))
     weights[np.repeat(np.arange(stack.size), np.diff(stack.indptr)), stack.indices] = stack.weights
     weights = weights.reshape(-1, size, size)
     degrees = weights.sum(axis=2)

@@ -53,7 +53,9 @@ def lowest_eigenpairs(
     # On a mesh λ is about k / depth², and the filter's degree goes with 1 / √λ.
     n_products = depth / math.sqrt(k) * math.log(10 / tol) / 3.5
     is_treelike = len(operator.graph.indices) < 2.1 * operator.size  # then a factor is exact
-    method = method or ("preconditioned" if n_products > _FACTOR_COST or is_treelike else "filtered")
+    method = method or (
+        "preconditioned" if n_products > _FACTOR_COST or is_treelike else "filtered"
+    )
     with progress("eigenvectors") as report:
         search = _Search(operator, k, tol, depth, rng, report)
         pairs = search.run(method)
@@ -113,7 +115,9 @@ class _Search:
     def _width(self, method: str) -> int:
         """Guard vectors open a gap above the wanted ones; the filter gets them almost free."""
         if method == "filtered":
-            return padded_width(self.k + max(self.n_guards, 12, min(self.k, 16 + self.k // 4)), "f4")
+            return padded_width(
+                self.k + max(self.n_guards, 12, min(self.k, 16 + self.k // 4)), "f4"
+            )
         return padded_width(self.k + max(self.n_guards, 4, self.k // 4), "f8")
 
     def _dense_is_cheaper(self, method: str) -> bool:
@@ -139,7 +143,10 @@ class _Search:
     def _excess(self, pairs: Eigenpairs[Array]) -> Array:
         """Return by what factor each wanted residual is still too large."""
         n_null = self.operator.n_null
-        values, residuals = abs(pairs.values[n_null:]) + ABSOLUTE_TOLERANCE, pairs.residuals[n_null:]
+        values, residuals = (
+            abs(pairs.values[n_null:]) + ABSOLUTE_TOLERANCE,
+            pairs.residuals[n_null:],
+        )
         if pairs.solver == "preconditioned":  # its residuals are those of the inverse
             errors = error_bounds(-1 / values, residuals / values) * values
         else:
@@ -174,12 +181,16 @@ class _Search:
                 return pairs, "filtered"
         raise AssertionError("the rounds never end")
 
-    def _is_beyond_float32(self, pairs: Eigenpairs[Array], behind: Array, last_error: float) -> bool:
+    def _is_beyond_float32(
+        self, pairs: Eigenpairs[Array], behind: Array, last_error: float
+    ) -> bool:
         """Tell whether rounding, and no longer the filter, sets the error."""
         if behind.any():
             floor = _FLOAT32_RESIDUAL * (30 if self.error > last_error / 2 else 1)
             return bool(pairs.residuals[: self.k][behind].max() < floor)
-        return bool(self.tol < 1e-7 or self.tol * pairs.values[self.operator.n_null] < _FLOAT32_ERROR)
+        return bool(
+            self.tol < 1e-7 or self.tol * pairs.values[self.operator.n_null] < _FLOAT32_ERROR
+        )
 
     def _precondition(self) -> tuple[Eigenpairs[Array], str | None]:
         operator, cold = self.operator, self.vectors is None
@@ -199,4 +210,3 @@ class _Search:
                 break
         self._widen("preconditioned")
         return pairs, "preconditioned"
-

@@ -36,6 +36,10 @@ class _Remainder(NamedTuple):
     ground: Array
     slots: Array
     """Scratch: where a neighbour is in the list being gathered, or -1."""
+    ends: Array
+    """Scratch: the list being gathered."""
+    later: Array
+    """Scratch: the sum of its shares from each position on."""
     counters: Array
     """The number of free edges, and a lower bound on the least degree."""
 
@@ -53,6 +57,8 @@ class Factor:
             np.empty((2 * size + 1, 3), np.int32),
             (operator.ground + shift) * operator.mass,
             np.full(size, -1, np.int32),
+            np.empty(size, np.int64),
+            np.empty(size),
             np.array([room, 0]),
         )
         _fill_remainder(operator.graph, remainder)
@@ -67,8 +73,8 @@ class Factor:
                 remainder, self.order, self.pivots, self.indptr, indices[-1], shares[-1],
                 done, seed,
             )  # fmt: skip
-            for pieces in (indices, shares):
-                pieces[-1] = pieces[-1][: self.indptr[done] - first]
+            written = slice(self.indptr[done] - first)
+            indices[-1], shares[-1] = indices[-1][written], shares[-1][written]
         self.indices, self.shares = np.concatenate(indices), np.concatenate(shares)
         self.mass = operator.mass
 
@@ -174,7 +180,7 @@ def _join(graph: _Remainder, neighbours: Array, shares: Array, pivot: float, see
                 weight = pivot * shares[i] * shares[j]
                 _add_edge(graph, np.int64(neighbours[i]), np.int64(neighbours[j]), weight)
         return
-    later = np.empty(degree + 1)
+    later = graph.later
     later[degree] = 0.0
     for i in range(degree - 1, -1, -1):
         later[i] = later[i + 1] + shares[i]
@@ -201,7 +207,7 @@ def _eliminate(
 ) -> int:
     """Write more columns of the factor, and return how many there now are."""
     size, queue, count = len(order), graph.queue, 0
-    ends = np.empty(size, np.int64)
+    ends = graph.ends
     while done < size and count < _STEP_ENTRIES:
         while queue[size + graph.counters[1], _NEXT] >= size:
             graph.counters[1] += 1

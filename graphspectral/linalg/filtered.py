@@ -95,8 +95,12 @@ def _chebyshev_steps(cutoff: float, bound: float, lowest: float, degree: int) ->
     centre, radius = (bound + cutoff) / 2, (bound - cutoff) / 2
     rate, orders = _growth_rate(lowest, cutoff, bound), np.arange(degree)
     # Tₙ / Tₙ₊₁ at `lowest`, written so that neither overflows.
-    ratios = np.exp(-rate) * (1 + np.exp(-2 * rate * orders)) / (1 + np.exp(-2 * rate * (orders + 1)))
-    steps = np.column_stack([-2 * ratios / radius, np.full(degree, centre), -np.roll(ratios, 1) * ratios])
+    ratios = (
+        np.exp(-rate) * (1 + np.exp(-2 * rate * orders)) / (1 + np.exp(-2 * rate * (orders + 1)))
+    )
+    steps = np.column_stack(
+        [-2 * ratios / radius, np.full(degree, centre), -np.roll(ratios, 1) * ratios]
+    )
     steps[0] = -ratios[0] / radius, centre, 0
     # A long recurrence piles up rounding noise at the top of the spectrum; this wipes it off.
     return np.vstack([steps, *[(-1 / bound, bound, 0)] * (2 * (degree > _LONG_DEGREE))])

@@ -22,17 +22,41 @@ def visiting_order(size: int, rng: np.random.Generator) -> Array:
 
 
 def coarsen(
-    level: Level, size: int, rng: np.random.Generator, least_link: float = 0
+    level: Level,
+    size: int,
+    rng: np.random.Generator,
+    pens: Array | None = None,
+    least_link: float = 0,
 ) -> tuple[Level, Array]:
-    """Contract while at least `size` nodes would remain; also return each node's coarse one."""
+    """Contract within pens down to no fewer than `size` nodes; also return each node's owner."""
     owners = np.arange(level.size, dtype=np.int32)
+    pens = np.zeros(level.size, np.int64) if pens is None else pens
     while level.size >= 2 * size:
-        pens, order = np.zeros(level.size, np.int64), visiting_order(level.size, rng)
-        groups, n_groups = group_nodes(level, order, pens, None, least_link)
+        groups, n_groups = group_nodes(
+            level, visiting_order(level.size, rng), pens, None, least_link
+        )
         if not size <= n_groups <= LEAST_SHRINKING * level.size:
             break
         level, owners = contract(level, groups, n_groups), groups[owners]
+        pens = of_groups(pens, groups, n_groups)
     return level, owners
+
+
+def of_groups(values: Array, groups: Array, n_groups: int) -> Array:
+    """Return for each group the value that its members share."""
+    result = np.empty(n_groups, values.dtype)
+    result[groups] = values
+    return result
+
+
+def overlay(labellings: list[Array]) -> Array:
+    """Return labels that tell nodes apart wherever any of the labellings does."""
+    pens = labellings[0].astype(np.int64)
+    for labels in labellings[1:]:
+        pens = pens * (int(labels.max()) + 1) + labels
+        if pens.max() >= 2**31:
+            pens = np.unique(pens, return_inverse=True)[1]
+    return pens
 
 
 def group_nodes(
@@ -75,7 +99,7 @@ def _group(
             else:
                 rating = link - crowding * volume * volumes[group]
             if rating > best and pens[group] == pens[node]:
-                best, target = rating, np.int64(group)
+                best, target = rating, int(np.int64(group))
         if target >= 0:
             groups[node], alone[target] = target, False
             volumes[target] += volume

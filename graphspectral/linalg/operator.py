@@ -104,7 +104,7 @@ class Laplacian:
         self.recur(block, out, np.array([[1, 0, 0]]))
 
     def recur(self, current: Array, previous: Array, steps: Array) -> tuple[Array, Array]:
-        """Advance yₙ₊₁ = scale · (A − shift) yₙ + keep · yₙ₋₁ in place, by a row of `steps` each."""
+        """Advance yₙ₊₁ = scale · (A − shift) yₙ + keep · yₙ₋₁ in place, a row of `steps` each."""
         stencil, steps = self._stencil(current.dtype.type), steps.astype(current.dtype)
         work = int(self._work[-1]) * current.strides[0] // blocks.CACHE_LINE
         n_workers = n_threads() if work * len(steps) > _LEAST_SHARED_WORK else 1
@@ -114,26 +114,25 @@ class Laplacian:
         for first in range(0, len(steps), batch):
             part = steps[first : first + batch]
             claims = np.zeros(len(part) * n_workers * share + 1, np.int64)
-            in_parallel(partial(run_recurrence, stencil, current, previous, part, cuts, claims), homes)
+            in_parallel(
+                partial(run_recurrence, stencil, current, previous, part, cuts, claims), homes
+            )
             if len(part) % 2:
                 current, previous = previous, current
         return current, previous
 
     def map_panels(self, task: Callable[[Array], None], block: Array) -> None:
-        """Run a task on each panel of columns.
-
-        Threads that share the rows of a block in cache spend their time passing it to and fro,
-        so such a block is cut in two, and each thread keeps a half to itself.
-        """
+        """Run a task on each panel of columns, cut to the width that multiplies fastest."""
         lanes, width = blocks.padded_width(1, block.dtype), block.shape[1]
-        in_cache = self.size * 2 * blocks.CACHE_LINE < _CACHE_BYTES
-        # With few edges a row, the time goes into streaming the block, so it had better fit.
-        streams = len(self.graph.indices) < 4 * self.size and self.size * 8 * blocks.CACHE_LINE > _CACHE_BYTES
-        step = 4 * lanes
-        if in_cache:
-            step = lanes if streams else min(step, blocks.padded_width(-(-width // 2), block.dtype))
+        line_bytes = 2 * self.size * blocks.CACHE_LINE  # for a panel of one line and its partner
+        step, is_small = 4 * lanes, 2 * line_bytes <= _CACHE_BYTES
+        if is_small:
+            # Threads that share these rows would pass them to and fro, so each keeps a half.
+            step = min(step, blocks.padded_width(-(-width // 2), block.dtype))
+        elif line_bytes <= _CACHE_BYTES and len(self.graph.indices) < 4 * self.size:
+            step = lanes  # with so few edges the time goes into streaming, so stay in cache
         panels = [block[:, first : first + step] for first in range(0, width, step)]
-        if in_cache and not streams and len(panels) >= n_threads():
+        if is_small and len(panels) >= n_threads():
             in_parallel(task, panels)
         else:
             for panel in panels:
@@ -153,9 +152,12 @@ class Laplacian:
 
     def _stencil(self, number: type) -> Stencil:
         if number not in self._stencils:
-            graph, shares = self.graph, np.empty(len(self.graph.weights), number)
+            graph = self.graph
+            shares: Array = np.empty(len(graph.weights), number)
             ranges = pairwise(self._cuts(1 + len(shares) // (4 * _LEAST_SHARED_WORK)).tolist())
-            in_parallel(lambda rows: scale_weights(graph, self.inverse_mass, shares, *rows), [*ranges])
+            in_parallel(
+                lambda rows: scale_weights(graph, self.inverse_mass, shares, *rows), [*ranges]
+            )
             self._stencils[number] = Stencil(*graph[:2], shares, self.ground.astype(number))
         return self._stencils[number]
 

@@ -58,7 +58,9 @@ def run_recurrence(
 
 
 @subroutine
-def _product(stencil: Stencil, block: Array, out: Array, factors: Any, start: int, stop: int) -> None:
+def _product(
+    stencil: Stencil, block: Array, out: Array, factors: Any, start: int, stop: int
+) -> None:
     lanes = CACHE_LINE // block.itemsize
     for column in range(0, block.shape[1], 4 * lanes):
         n_lines, span = (block.shape[1] - column) // lanes, (start, stop, column)

@@ -15,6 +15,7 @@ from graphspectral.linalg.ritz import Eigenpairs
 
 _MOST_PRODUCTS = 600
 _N_SPARE = 4
+_ROUNDING_ANGLE, _COARSE_ANGLE = 0.1, 0.3
 _MESH_DEPTH = 40
 _LEAST_COARSENED = 5000
 _SHRINKING = 25
@@ -23,15 +24,15 @@ _LEAST_LINK = 2e-3
 
 
 def rough_eigenpairs(
-    operator: Laplacian, k: int, rng: np.random.Generator, *, depth: int = 0, angle: float = 0.05
+    operator: Laplacian, k: int, rng: np.random.Generator, depth: int = 0
 ) -> Eigenpairs[Array]:
-    """Return k vectors within about `angle` of the low end of the spectrum, and a few rougher ones.
+    """Return k vectors within a few degrees of the low end of the spectrum, and some rougher ones.
 
     The filter simply stops at its budget. `depth` is that of a breadth-first search.
     """
-    width = padded_width(k + max(_N_SPARE, k // 4), np.float32)
-    pairs = _rough_block(operator, k, width, depth, angle, rng)
-    return replace(pairs, values=pairs.values[: k + _N_SPARE], vectors=pairs.vectors[:, : k + _N_SPARE])
+    width, count = padded_width(k + max(_N_SPARE, k // 4), np.float32), k + _N_SPARE
+    pairs = _rough_block(operator, k, width, depth, _ROUNDING_ANGLE, rng)
+    return replace(pairs, values=pairs.values[:count], vectors=pairs.vectors[:, :count])
 
 
 def coarse_start(
@@ -44,11 +45,15 @@ def coarse_start(
     if depth < _MESH_DEPTH or operator.size < _LEAST_COARSENED or not operator.n_null:
         return None
     fine = Level(operator.graph, operator.mass, operator.diagonal * operator.mass)
-    coarse, owners = coarsen(fine, max(operator.size // _SHRINKING, 10 * width), rng, _LEAST_LINK)
+    coarse, owners = coarsen(
+        fine, max(operator.size // _SHRINKING, 10 * width), rng, least_link=_LEAST_LINK
+    )
     if coarse.size > operator.size / 2:
         return None
     coarser = Laplacian(coarse.graph, mass=coarse.volumes)
-    return _rough_block(coarser, 2 * width // 3, width, depth // 2, 0.3, rng).vectors[owners]
+    return _rough_block(coarser, 2 * width // 3, width, depth // 2, _COARSE_ANGLE, rng).vectors[
+        owners
+    ]
 
 
 def _rough_block(

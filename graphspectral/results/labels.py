@@ -62,14 +62,14 @@ def values_by_node(graph: Graph, parts: Any, complete: bool = True) -> "pd.Categ
         rows = locate(nodes, graph.positions)
         counts = np.bincount(rows, minlength=graph.n_nodes)
         if counts.max(initial=0) > 1:
-            raise InputError(f"the node {brief(graph.nodes[counts.argmax()])} is listed twice")
+            raise InputError(f"the node {brief(graph.nodes[int(counts.argmax())])} is listed twice")
         codes = np.full(graph.n_nodes, -1)
         codes[rows] = found.codes
         found = pd.Categorical.from_codes(codes, found.categories)
     if len(found) != graph.n_nodes:
         raise InputError(f"there are {len(found):,} labels for {counted(graph.n_nodes, 'node')}")
     if complete and len(missing := np.flatnonzero(found.codes < 0)):
-        names = listing(graph.nodes[row] for row in missing)
+        names = listing(graph.nodes[row] for row in missing.tolist())
         raise InputError(f"no part holds {counted(len(missing), 'node')}: {names}")
     return found
 

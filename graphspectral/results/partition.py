@@ -42,6 +42,8 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
     graph: Graph
     selection: str | None = None
     """How the number of communities was chosen, if it was not given."""
+    resolution: float | None = None
+    """That of the modularity that was maximized, if one was."""
     evidence: Mapping[int, float] | None = None
     """For each number of communities that was weighed, the nats of description that it saves."""
     lower_bound: float | None = None

@@ -56,7 +56,7 @@ def solve_components(
     for size in np.unique(sizes[sizes > 1])[::-1]:
         waiting = np.flatnonzero(sizes == size)
         if size > _STACKED_SIZE or len(waiting) == 1:
-            yield from map(solve_one, waiting)
+            yield from map(solve_one, waiting.tolist())
             continue
         for batch in np.array_split(waiting, 1 + len(waiting) * size**2 // _STACKED_VALUES):
             members = components.order[components.bounds[batch, None] + np.arange(size)]
@@ -78,5 +78,7 @@ def fix_signs(vectors: Array) -> None:
     while head < len(vectors) and not (abs(vectors[:head]) > noise).any(axis=0).all():
         head *= 16
     first = np.argmax(abs(vectors[:head]) > noise, axis=0)
-    vectors *= np.where(vectors[first, np.arange(vectors.shape[1])] > 0, -1, 1).astype(vectors.dtype)
+    vectors *= np.where(vectors[first, np.arange(vectors.shape[1])] > 0, -1, 1).astype(
+        vectors.dtype
+    )
     vectors += 0.0  # turns -0.0 into 0.0

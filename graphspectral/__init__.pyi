@@ -1,0 +1,29 @@
+from graphspectral.community.communities import communities as communities
+from graphspectral.community.partition import partition as partition
+from graphspectral.community.validation import Significance as Significance
+from graphspectral.community.validation import significance as significance
+from graphspectral.community.validation import stability as stability
+from graphspectral.core.errors import ConvergenceError as ConvergenceError
+from graphspectral.core.errors import GraphSpectralError as GraphSpectralError
+from graphspectral.core.errors import InputError as InputError
+from graphspectral.core.graph import Graph as Graph
+from graphspectral.embedding.eigenmap import eigenmap as eigenmap
+from graphspectral.export.files import write as write
+from graphspectral.io.convert import as_graph as as_graph
+from graphspectral.io.files import read as read
+from graphspectral.io.planted import planted_partition as planted_partition
+from graphspectral.results.comparison import Comparison as Comparison
+from graphspectral.results.comparison import compare as compare
+from graphspectral.results.embedding import Embedding as Embedding
+from graphspectral.results.partition import Partition as Partition
+from graphspectral.results.scores import conductance as conductance
+from graphspectral.results.scores import modularity as modularity
+from graphspectral.results.scores import normalized_cut as normalized_cut
+from graphspectral.results.scores import ratio_cut as ratio_cut
+from graphspectral.results.spectra import Fiedler as Fiedler
+from graphspectral.results.spectra import Spectrum as Spectrum
+from graphspectral.spectral.laplacian import laplacian as laplacian
+from graphspectral.spectral.spectrum import fiedler as fiedler
+from graphspectral.spectral.spectrum import spectrum as spectrum
+
+__version__: str

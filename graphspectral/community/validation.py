@@ -1,0 +1,180 @@
+"""Are the communities real? Refitting on resampled and on rewired graphs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from graphspectral.community.communities import communities
+from graphspectral.community.partition import partition
+from graphspectral.core.arrays import Array, Seed
+from graphspectral.core.errors import check_count, check_number
+from graphspectral.core.graph import Graph
+from graphspectral.core.immutable import Immutable
+from graphspectral.core.progress import progress
+from graphspectral.core.threads import in_parallel, n_threads, using_threads
+from graphspectral.cuts.scores import part_totals, share
+from graphspectral.io.assembly import Description, graph_from_edges
+from graphspectral.io.convert import as_graph
+from graphspectral.results.labels import values_by_node
+from graphspectral.results.partition import Partition
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SWAP_ROUNDS = 12
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Significance(Immutable):
+    """A partition's modularity beside the best on rewired graphs, from `significance`.
+
+    >>> gs.significance(nx.ring_of_cliques(4, 6), [i // 6 for i in range(24)]).p_value
+    0.04
+    """
+
+    modularity: float
+    rewired: Array
+    """The modularity reached on each rewired graph."""
+
+    @property
+    def p_value(self) -> float:
+        """(1 + the rewired graphs that scored as high) / (1 + all of them)."""
+        return float(
+            (1 + np.sum(self.rewired >= self.modularity - 1e-12)) / (1 + len(self.rewired))
+        )
+
+    @property
+    def z_score(self) -> float:
+        """The lead over the rewired graphs' mean, in their standard deviations."""
+        lead, spread = self.modularity - self.rewired.mean(), self.rewired.std()
+        return 0.0 if abs(lead) < 1e-12 else float(lead / max(spread, 1e-12))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Significance: modularity {self.modularity:.3f} against {self.rewired.mean():.3f} ± "
+            f"{self.rewired.std():.3f} on {len(self.rewired)} rewired graphs; "
+            f"z = {self.z_score:.1f}, p = {self.p_value:.2g}>"
+        )
+
+
+def stability(
+    graph: Any,
+    found: Any,
+    *,
+    n_samples: int = 20,
+    keep: float = 0.8,
+    rng: Seed = 0,
+    n_jobs: int | None = None,
+) -> "pd.Series":
+    """Score each community from 0 to 1 by how well it survives the loss of random edges.
+
+    Each sample keeps an edge with probability `keep`, and is divided again into as many
+    communities. The score is the mean, over the samples, of the community's highest Jaccard
+    similarity |A ∩ B| / |A ∪ B| to a new one (Hennig, 2007).
+
+    >>> graph = nx.ring_of_cliques(3, 8)
+    >>> gs.stability(graph, gs.communities(graph)).tolist()
+    [1.0, 1.0, 1.0]
+    """
+    import pandas as pd
+
+    graph, keep = as_graph(graph), check_number("keep", keep, 0, 1)
+    values = values_by_node(graph, found)
+    labels, n_parts = values.codes.astype(np.int64), len(values.categories)
+    edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
+
+    def similarities(rng: np.random.Generator) -> Array:
+        kept = rng.random(edges.nnz) < keep
+        sample = _graph(graph, edges.row[kept], edges.col[kept], edges.data[kept])
+        if isinstance(found, Partition) and found.lower_bound is not None:
+            again = partition(sample, len(found), rng=rng).labels
+        else:
+            resolution = found.resolution if isinstance(found, Partition) else None
+            again = _refit(sample, k, resolution, rng).labels
+        linked = sample.degrees > 0  # a node that lost every edge says nothing
+        pairs, shared = np.unique(again[linked] * n_parts + labels[linked], return_counts=True)
+        new, old = np.divmod(pairs, n_parts)
+        best = np.zeros(n_parts)
+        unions = np.bincount(labels[linked])[old] + np.bincount(again[linked])[new] - shared
+        np.maximum.at(best, old, share(shared, unions))
+        return best
+
+    scores = _repeat(similarities, check_count("n_samples", n_samples), rng, n_jobs).mean(axis=0)
+    table = pd.Series(scores, values.categories.rename("community"), name="stability")
+    return table.iloc[: found.n_communities] if isinstance(found, Partition) else table
+
+
+def significance(
+    graph: Any, found: Any, *, n_samples: int = 24, rng: Seed = 0, n_jobs: int | None = None
+) -> Significance:
+    """Set a partition's modularity against the best with as many communities on rewired graphs.
+
+    Rewiring keeps each node's number of edges, and each edge its weight. Even random graphs have
+    partitions of high modularity, so only a lead over them shows structure.
+
+    >>> graph = nx.les_miserables_graph()
+    >>> gs.significance(graph, gs.communities(graph)).z_score > 1
+    True
+    """
+    graph = as_graph(graph)
+    labels = values_by_node(graph, found).codes
+    edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
+
+    def best_modularity(rng: np.random.Generator) -> float:
+        ends = rewire(np.column_stack(edges.coords).astype(np.int64), graph.n_nodes, rng)
+        return _refit(_graph(graph, ends[:, 0], ends[:, 1], edges.data), k, 1.0, rng).modularity
+
+    rewired = _repeat(best_modularity, check_count("n_samples", n_samples), rng, n_jobs)
+    return Significance(part_totals(graph.csr, graph.degrees, labels).modularity(), rewired)
+
+
+def rewire(ends: Array, n_nodes: int, rng: np.random.Generator) -> Array:
+    """Swap the ends of random pairs of edges, unless that would make a loop or repeat an edge."""
+    ends = ends.copy()
+
+    def keys(pairs: Array) -> Array:
+        return pairs.min(axis=-1) * n_nodes + pairs.max(axis=-1)
+
+    for _ in range(_SWAP_ROUNDS):
+        flipped = rng.random(len(ends)) < 0.5
+        ends[flipped] = ends[flipped, ::-1]
+        chosen = rng.permutation(len(ends))[: len(ends) // 2 * 2].reshape(-1, 2)
+        swapped = np.stack([ends[chosen, 0], ends[chosen[:, ::-1], 1]], axis=-1)
+        every = np.append(keys(swapped), keys(ends))
+        _, inverse, counts = np.unique(every, return_inverse=True, return_counts=True)
+        is_new = counts[inverse[: chosen.size]].reshape(-1, 2) == 1
+        allowed = (is_new & (swapped[..., 0] != swapped[..., 1])).all(axis=1)
+        ends[chosen[allowed]] = swapped[allowed]
+    return ends
+
+
+def _count_within_components(graph: Graph, labels: Array) -> int:
+    """Count the parts, less those that are a whole component too small to hold a community."""
+    totals = part_totals(graph.csr, graph.degrees, labels)
+    is_scrap = (totals.cuts == 0) & (totals.volumes <= 0.1 * totals.volumes.mean())
+    return max(1, int(np.count_nonzero(~is_scrap)))
+
+
+def _refit(graph: Graph, k: int, resolution: float | None, rng: np.random.Generator) -> Partition:
+    heaviest = np.bincount(graph.components.labels, graph.degrees).argmax()
+    objective: Any = "likelihood" if resolution is None else "modularity"
+    k = min(k, int(graph.components.sizes[heaviest]))
+    return communities(graph, k, objective=objective, resolution=resolution, rng=rng)
+
+
+def _graph(like: Graph, sources: Array, targets: Array, weights: Array) -> Graph:
+    return graph_from_edges(Description(like.nodes), sources, targets, weights, undirected=True)
+
+
+def _repeat(
+    trial: Callable[[np.random.Generator], Any], count: int, rng: Seed, n_jobs: int | None
+) -> Array:
+    generators, results = np.random.default_rng(rng).spawn(count), list[Any]()
+    with using_threads(n_jobs), progress("refitting") as report:
+        for first in range(0, count, n_threads()):
+            results += in_parallel(trial, generators[first : first + n_threads()])
+            report(len(results) / count)
+    return np.array(results)

@@ -1,0 +1,16 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import graphspectral as gs
+
+
+def test_the_stub_lists_the_public_names():
+    stub = Path(gs.__file__).with_suffix(".pyi").read_text()
+    assert set(re.findall(r" as (\w+)", stub)) == set(dir(gs))
+
+
+@pytest.mark.parametrize("name", gs.__all__)
+def test_every_public_name_has_an_example(name):
+    assert ">>>" in getattr(gs, name).__doc__ or name.endswith("Error")

@@ -1,0 +1,45 @@
+import igraph
+import networkx as nx
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+
+import graphspectral as gs
+from graphspectral.community.validation import rewire
+
+
+def test_compare_matches_by_node():
+    graph = nx.les_miserables_graph()
+    ours, theirs = gs.communities(graph), nx.community.louvain_communities(graph, seed=0)
+    labels = [next(i for i, part in enumerate(theirs) if node in part) for node in graph]
+    clustering = igraph.VertexClustering(igraph.Graph.from_networkx(graph), labels)
+    for other in (theirs, labels, clustering):
+        found = gs.compare(ours, other)
+        assert found.ami == pytest.approx(adjusted_mutual_info_score(ours.labels, labels))
+        assert found.ari == pytest.approx(adjusted_rand_score(ours.labels, labels))
+        assert found.crosstab.sum(axis=1).tolist() == ours.sizes.tolist()
+
+
+def test_compare_counts_unmatched_nodes():
+    found = gs.compare({"a": 0, "b": 1, "c": 1}, {"c": 5, "a": 2, "z": 2})
+    assert (found.n_nodes, found.n_unmatched, found.ari) == (2, 2, 1)
+    with pytest.raises(gs.InputError, match="share no node"):
+        gs.compare({1: 0}, {"1": 0})
+
+
+def test_rewiring_keeps_degrees_and_makes_a_simple_graph():
+    source = nx.barabasi_albert_graph(300, 3, 0)
+    ends = rewire(np.array(source.edges), 300, np.random.default_rng(0))
+    rewired = nx.Graph(ends.tolist())
+    assert dict(rewired.degree) == dict(source.degree)
+    assert nx.number_of_selfloops(rewired) == 0
+    assert len(nx.intersection(source, rewired).edges) < 0.15 * len(source.edges)
+
+
+def test_planted_communities_pass_and_louvain_on_noise_does_not():
+    real, noise = gs.planted_partition(600, 4, mixing=0.2), nx.gnm_random_graph(600, 1500, 0)
+    found, imagined = gs.communities(real), nx.community.louvain_communities(noise, seed=0)
+    assert nx.community.modularity(noise, imagined) > 0.4
+    assert gs.significance(real, found).p_value < 0.05 < gs.significance(noise, imagined).p_value
+    assert gs.stability(real, found).min() > 0.9
+    assert gs.stability(noise, imagined).max() < 0.5
