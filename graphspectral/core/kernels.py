@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from llvmlite import ir
 from numba import njit, types
-from numba.core import event
+from numba.core import cgutils, event
 from numba.extending import intrinsic
 
 from graphspectral.core.progress import in_terminal
@@ -41,14 +42,18 @@ def scramble(key: Any) -> Any:
     return bits ^ (bits >> np.uint64(31))
 
 
+def _element(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Point at array[index], which are the first two arguments."""
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    return builder.gep(array.data, [args[1]])
+
+
 @intrinsic
 def fetch_add(_typing: Any, counters: Any, index: Any, amount: Any) -> Any:
     """Add to an int64 counter that other threads share, and return what it was."""
 
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        address = builder.gep(
-            context.make_array(counters)(context, builder, args[0]).data, [args[1]]
-        )
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _element(context, builder, signature, args)
         return builder.atomic_rmw("add", address, args[2], "seq_cst")
 
     return types.int64(counters, types.int64, types.int64), generate
@@ -58,13 +63,30 @@ def fetch_add(_typing: Any, counters: Any, index: Any, amount: Any) -> Any:
 def read_counter(_typing: Any, counters: Any, index: Any) -> Any:
     """Read such a counter afresh."""
 
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        address = builder.gep(
-            context.make_array(counters)(context, builder, args[0]).data, [args[1]]
-        )
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _element(context, builder, signature, args)
         return builder.load_atomic(address, "acquire", 8)
 
     return types.int64(counters, types.int64), generate
+
+
+def emit_prefetch(builder: Any, address: Any) -> None:
+    """Emit the hint that the cache line at an address will be read soon."""
+    word, byte = ir.IntType(32), builder.bitcast(address, cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [byte.type, word, word, word])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [byte, word(0), word(3), word(1)])
+
+
+@intrinsic
+def fetch_early(_typing: Any, array: Any, index: Any) -> Any:
+    """Start fetching array[index]."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        emit_prefetch(builder, _element(context, builder, signature, args))
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), generate
 
 
 class _CompileNotice(event.Listener):

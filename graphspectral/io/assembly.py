@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from types import EllipsisType
 from typing import Any, TypeAlias
 
@@ -12,10 +13,12 @@ from graphspectral.core.arrays import Array, Csr, Nodes, as_csr
 from graphspectral.core.errors import InputError, brief, counted, listing
 from graphspectral.core.graph import Graph
 from graphspectral.core.kernels import kernel, scramble
+from graphspectral.core.threads import in_parallel
 
 WeightChoice: TypeAlias = str | int | EllipsisType | None
 """A field's name, a column's position, None for no weights, or `...` for the default."""
 
+_LEAST_SHARED_EDGES = 50_000
 _ROUNDING = 1e-6  # covers float32, and weights printed to seven digits
 
 
@@ -66,6 +69,7 @@ def graph_from_edges(
     `undirected` marks the edges that the source declares so. `place` names an edge's line or row.
     """
     size = len(description.nodes)
+    are_whole = weights is None or np.array_equal(weights, np.minimum(weights, 1e6).round())
     if weights is None:
         weights = np.ones(len(sources))
     else:
@@ -74,19 +78,26 @@ def graph_from_edges(
     _note_loops(description, np.count_nonzero(loops & (weights > 0)))
     kept = ~loops & (weights > 0)
 
-    def matrix(chosen: Array) -> sp.csr_array:
+    def both_ways(chosen: Array) -> list[sp.csr_array]:
+        """Return the matrix of some edges, and its transpose."""
         which = slice(None) if chosen.all() else chosen
         ends = tuple(end[which].astype(np.int32, copy=False) for end in (sources, targets))
-        return sp.csr_array((weights[which], ends), shape=(size, size))
+        build = partial(sp.csr_array, shape=(size, size))
+        values = weights[which]
+        # Whole numbers add up alike in any order, so the two can be built side by side.
+        if len(values) > _LEAST_SHARED_EDGES and are_whole:
+            return in_parallel(build, [(values, ends), (values, ends[::-1])])
+        matrix = build((values, ends))
+        return [matrix, matrix.T.tocsr()]
 
-    if np.all(undirected):
-        edges = matrix(kept)
-        return _finish(description, edges + edges.T, None)
     if not np.any(undirected):
-        return _finish(description, *_settle_direction(matrix(kept)))
-    edges = matrix(kept & undirected)
-    adjacency, arcs = _settle_direction(matrix(kept & np.logical_not(undirected)))
-    return _finish(description, adjacency + edges + edges.T, None if arcs is None else arcs + edges)
+        return _finish(description, *_settle_direction(*both_ways(kept)))
+    edges, reverse = both_ways(kept & undirected)
+    adjacency, arcs = edges + reverse, None
+    if not np.all(undirected):
+        directed, arcs = _settle_direction(*both_ways(kept & np.logical_not(undirected)))
+        adjacency, arcs = adjacency + directed, None if arcs is None else arcs + edges
+    return _finish(description, adjacency, arcs)
 
 
 def graph_from_matrix(description: Description, matrix: sp.csr_array) -> Graph:
@@ -101,7 +112,9 @@ def graph_from_matrix(description: Description, matrix: sp.csr_array) -> Graph:
     _note_loops(description, n_loops)
     if n_loops:
         matrix = matrix - sp.diags_array(matrix.diagonal())
-    return _finish(description, *((matrix, None) if symmetric else _settle_direction(matrix)))
+    return _finish(
+        description, *((matrix, None) if symmetric else _settle_direction(matrix, matrix.T.tocsr()))
+    )
 
 
 def _check_weights(
@@ -128,9 +141,10 @@ def _note_loops(description: Description, count: Any) -> None:
         description.notes.insert(0, f"{counted(int(count), 'self-loop')} dropped")
 
 
-def _settle_direction(arcs: sp.csr_array) -> tuple[sp.csr_array, sp.csr_array | None]:
+def _settle_direction(
+    arcs: sp.csr_array, reverse: sp.csr_array
+) -> tuple[sp.csr_array, sp.csr_array | None]:
     """Return the adjacency matrix, and the arcs unless they are edges written both ways."""
-    reverse = arcs.T.tocsr()
     mirrored = (
         np.array_equal(arcs.indptr, reverse.indptr)
         and np.array_equal(arcs.indices, reverse.indices)

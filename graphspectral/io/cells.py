@@ -7,8 +7,9 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.errors import InputError
-from graphspectral.core.kernels import kernel, scramble, subroutine
+from graphspectral.core.kernels import kernel, subroutine
 from graphspectral.core.threads import in_parallel
+from graphspectral.io.vocabulary import Spans, cells_match, hash_cells, join_cells, number_keys
 
 WHITESPACE = " "
 """As a delimiter, any run of spaces and tabs."""
@@ -37,7 +38,7 @@ class Cells:
 
     def row(self, row: int) -> list[str]:
         """Return one row's cells."""
-        return self._decode(self.firsts[row] + np.arange(self.widths[row]))
+        return _words(*self._join(self.firsts[row] + np.arange(self.widths[row])))
 
     def place(self, row: int) -> str:
         """Name the line that a row starts on."""
@@ -45,37 +46,53 @@ class Cells:
 
     def marked(self, column: int, markers: str) -> Array:
         """Tell which rows have a cell in this column that opens, unquoted, with a marker."""
-        starts = self.starts[self.firsts + np.minimum(column, self.widths - 1)]
+        starts = self.starts[
+            self.firsts + np.minimum(column, self.widths - 1) if column else self.firsts
+        ]
         is_marker = np.zeros(256, bool)
         is_marker[list(markers.encode())] = True
         found = is_marker[self.text[starts]] & (column < self.widths)
         found[found] = self.text[starts[found] - 1] != _QUOTE
         return found
 
+    def hashes(self, columns: list[int]) -> Array:
+        """Return a 64-bit hash of each cell in some columns."""
+        keys, wanted = np.empty((len(self), len(columns)), np.uint64), np.array(columns, np.int64)
+        in_parallel(lambda c: hash_cells(self._spans(c), wanted, keys[c]), self._chunks(columns))
+        return keys
+
     def factorize(self, columns: list[int]) -> tuple[Array, list[str]]:
         """Number the distinct cells of some columns by first appearance; an empty one gets -1."""
-        import pandas as pd
+        codes, places = number_keys(self.hashes(columns).ravel())
+        codes, wanted = codes.reshape(len(self), len(columns)), np.array(columns, np.int64)
+        rows, which = np.divmod(places, len(columns))
+        bounds, joined = self._join(self.firsts[rows] + wanted[which])
+        if len(self) < _CHUNK_CELLS or self.lengths.max() > 8:
+            checks = in_parallel(
+                lambda c: cells_match(self._spans(c), wanted, codes[c], bounds, joined),
+                self._chunks(columns),
+            )
+            if not all(checks):
+                raise InputError("two different names have the same hash; rename one of them")
+        return codes, _words(bounds, joined)
 
-        keys = np.empty((len(self), len(columns)), np.uint64)
-        arrays = self.text, self.starts, self.lengths
-        wanted, step = np.array(columns, np.int64), max(1, _CHUNK_CELLS // max(len(columns), 1))
-        chunks = [slice(start, start + step) for start in range(0, len(self), step)]
-        firsts, widths = np.ascontiguousarray(self.firsts), np.ascontiguousarray(self.widths)
-        in_parallel(lambda c: _key_cells(*arrays, firsts[c], widths[c], wanted, keys[c]), chunks)
-        codes, distinct = pd.factorize(keys.ravel())
-        codes = codes.astype(np.int32).reshape(keys.shape)
-        examples = np.full(len(distinct), -1)
-        if not _find_examples(*arrays, firsts, widths, wanted, codes, examples):
-            raise InputError("two different names have the same 64-bit hash; rename one of them")
-        if (empty := distinct == 0).any():
-            numbers = np.where(empty, -1, np.cumsum(~empty) - 1).astype(np.int32)
-            codes, examples = numbers[codes], examples[~empty]
-        return codes, self._decode(examples)
+    def _chunks(self, columns: list[int]) -> list[slice]:
+        step = 1 + _CHUNK_CELLS // len(columns)
+        return [slice(start, start + step) for start in range(0, len(self), step)]
 
-    def _decode(self, cells: Array) -> list[str]:
-        joined = np.zeros(self.lengths[cells].sum() + len(cells), np.uint8)
-        _join_cells(self.text, self.starts, self.lengths, cells.astype(np.int64), joined)
-        return joined.tobytes().decode().split("\0")[:-1]
+    def _spans(self, rows: slice) -> Spans:
+        return Spans(self.text, self.starts, self.lengths, self.firsts[rows], self.widths[rows])
+
+    def _join(self, cells: Array) -> tuple[Array, Array]:
+        """Return some cells end to end, each followed by a NUL, and where each starts."""
+        bounds = np.append(0, np.cumsum(self.lengths[cells] + 1, dtype=np.int64))
+        joined = np.zeros(bounds[-1] + 8, np.uint8)
+        join_cells(self._spans(slice(0)), cells.astype(np.int64), bounds, joined)
+        return bounds, joined
+
+
+def _words(bounds: Array, joined: Array) -> list[str]:
+    return joined[: bounds[-1]].tobytes().decode().split("\0")[:-1]
 
 
 def split_cells(text: str, delimiter: str, markers: str, strict: bool = True) -> Cells:
@@ -89,6 +106,7 @@ def split_cells(text: str, delimiter: str, markers: str, strict: bool = True) ->
     data = np.frombuffer(content, np.uint8)
     is_marker = np.zeros(256, bool)
     is_marker[list(markers.encode())] = True
+    place_type = np.int32 if len(content) < 2**31 else np.int64
     cuts = [0]
     if b'"' not in content:  # a quoted cell may span lines, so only other text is cut up
         while 0 < (cut := content.find(b"\n", cuts[-1] + _CHUNK_BYTES) + 1) < len(content):
@@ -97,7 +115,7 @@ def split_cells(text: str, delimiter: str, markers: str, strict: bool = True) ->
 
     def split_chunk(chunk: int) -> tuple[Array, Array, Array]:
         room = _count_separators(data[cuts[chunk] : cuts[chunk + 1]], ord(delimiter))
-        starts, lengths = np.empty(room, np.int64), np.empty(room, np.int32)
+        starts, lengths = np.empty(room, place_type), np.empty(room, np.int32)
         widths = np.empty(room, np.int32)
         n_cells, n_rows, open_quote = _split(
             data, cuts[chunk], cuts[chunk + 1], ord(delimiter), is_marker, starts, lengths, widths
@@ -108,7 +126,7 @@ def split_cells(text: str, delimiter: str, markers: str, strict: bool = True) ->
 
     pieces = in_parallel(split_chunk, range(len(cuts) - 1))
     starts, lengths, widths = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
-    return Cells(data, starts, lengths, np.cumsum(widths, dtype=np.int64) - widths, widths)
+    return Cells(data, starts, lengths, np.cumsum(widths, dtype=place_type) - widths, widths)
 
 
 def _line_at(text: Array, position: int) -> str:
@@ -230,70 +248,3 @@ def _split(
         n_cells += width
         n_rows += width > 0
     return n_cells, n_rows, -1
-
-
-@subroutine
-def _word(text: Array, start: int, length: int) -> Any:
-    """Return up to eight bytes as one number."""
-    word = np.uint64(0)
-    for i in range(8):
-        word |= np.uint64(text[np.uint64(start + i)]) << np.uint64(8 * i)
-    return word if length >= 8 else word & ((np.uint64(1) << np.uint64(8 * length)) - np.uint64(1))
-
-
-@kernel
-def _key_cells(
-    text: Array,
-    starts: Array,
-    lengths: Array,
-    firsts: Array,
-    widths: Array,
-    columns: Array,
-    keys: Array,
-) -> None:
-    """Hash each cell. Cells of up to eight bytes cannot collide, and an empty one gets 0."""
-    for row in range(len(firsts)):
-        for i in range(len(columns)):
-            key = np.uint64(0)
-            if columns[i] < widths[row]:
-                start, length = starts[firsts[row] + columns[i]], lengths[firsts[row] + columns[i]]
-                for offset in range(0, length, 8):
-                    key = scramble(key ^ _word(text, start + offset, length - offset))
-            keys[row, i] = key
-
-
-@kernel
-def _find_examples(
-    text: Array,
-    starts: Array,
-    lengths: Array,
-    firsts: Array,
-    widths: Array,
-    columns: Array,
-    codes: Array,
-    examples: Array,
-) -> bool:
-    """Find each code's first cell, and check that longer cells with that code are equal to it."""
-    n_seen = 0
-    for row in range(len(firsts)):
-        for i in range(len(columns)):
-            cell, code = firsts[row] + columns[i], codes[row, i]
-            if code == n_seen:
-                examples[code] = cell
-                n_seen += 1
-            elif columns[i] < widths[row] and lengths[cell] > 8:
-                length, start, other = lengths[cell], starts[cell], starts[examples[code]]
-                for offset in range(0, length, 8):
-                    left = length - offset
-                    if _word(text, start + offset, left) != _word(text, other + offset, left):
-                        return False
-    return True
-
-
-@kernel
-def _join_cells(text: Array, starts: Array, lengths: Array, cells: Array, joined: Array) -> None:
-    at = 0
-    for cell in cells:
-        for i in range(lengths[cell]):
-            joined[at + i] = text[starts[cell] + i]
-        at += lengths[cell] + 1

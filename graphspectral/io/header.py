@@ -99,22 +99,22 @@ def _is_header(cells: Cells) -> bool:
     titled = any(numeric[i] and first[i] and first[i][0] != "{" for i in range(2, len(numeric)))
     if titled and (ends or first[2].lower() not in ("nan", "inf", "-inf", "na", "null", "none")):
         return True
-    codes, words = cells.factorize([0, 1])
-    counts = np.bincount(codes[codes >= 0], minlength=len(words))
-    recurs = (counts[codes[0]] > 1).any()
+    keys = cells.hashes([0, 1])
+    recurs = any((keys[1:] == key).any() for key in keys[0])
     if ends and recurs:
         raise _doubt(cells)
     if recurs:
         return False
     if ends or all(numeric[:2]) or (is_row_number(first[0]) and len(first) > 2):
         return True
-    shapes = set(map(_shape, words[2:_SAMPLE_ROWS]))
+    shapes = set(map(_shape, rest[:_SAMPLE_ROWS].factorize([0, 1])[1]))
     alike = all(_shape(name) in shapes for name in first[:2])
     if alike and not all(len(name) > 1 and name.isalpha() for name in first[:2]):
         return False  # ids of one pattern, such as n1 or single letters
     if numbered_ends(first) or all(map(is_role, first[:2])) or any(numeric[:2]):
         return True
-    if not len(rest) or (counts[codes[1:]] == 1).all(axis=1).mean() >= 0.25:
+    codes = rest.factorize([0, 1])[0] + 1
+    if not len(rest) or (np.bincount(codes.ravel())[codes] == 1).all(axis=1).mean() >= 0.25:
         return False  # pairs that appear only once are usual here
     raise _doubt(cells)
 

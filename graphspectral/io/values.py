@@ -68,7 +68,7 @@ def parse_number(text: str) -> float:
 def parse_numbers(words: list[str], place: Callable[[int], str], semicolons: bool) -> Array:
     """Read weights, with decimal points or commas throughout. `place` names a word's line.
 
-    Between semicolons a comma is always decimal. Elsewhere 1,234 alone could be either.
+    Between semicolons a comma is decimal and 1.234 alone could be either; elsewhere the reverse.
     """
 
     def refuse(word: int, why: str) -> InputError:
@@ -76,6 +76,10 @@ def parse_numbers(words: list[str], place: Callable[[int], str], semicolons: boo
 
     joined = "".join(words)
     texts = words
+    if semicolons and "." in joined:
+        dotted = [i for i, word in enumerate(words) if "." in word]
+        if all(_MAYBE_THOUSANDS.fullmatch(words[i].replace(".", ",")) for i in dotted):
+            raise refuse(dotted[0], "may have a thousands separator; use a decimal comma or none")
     if "," in joined:
         commas = [i for i, word in enumerate(words) if _DECIMAL_COMMA.fullmatch(word)]
         thousands = not semicolons and all(_MAYBE_THOUSANDS.fullmatch(words[i]) for i in commas)

@@ -13,6 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from graphspectral.core.kernels import emit_prefetch
+
 CACHE_LINE = 64
 
 
@@ -77,11 +79,8 @@ def prefetch(_typing: Any, block: Any, row: Any, column: Any, like: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         start = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [start.type, word, word, word])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for offset in range(0, like.count * like.dtype.bitwidth // 8, CACHE_LINE):
-            builder.call(function, [builder.gep(start, [word(offset)]), word(0), word(3), word(1)])
+            emit_prefetch(builder, builder.gep(start, [ir.IntType(32)(offset)]))
         return context.get_dummy_value()
 
     return types.none(block, row, column, like), generate

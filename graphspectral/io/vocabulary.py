@@ -1,0 +1,106 @@
+"""Numbering the distinct words of a large text, without making a Python string of each."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphspectral.core.arrays import Array
+from graphspectral.core.kernels import fetch_early, kernel, scramble, subroutine
+
+_KEYS_AHEAD = 16
+
+
+class Spans(NamedTuple):
+    """Where the cells of some rows lie in a text that ends with eight spare bytes."""
+
+    text: Array
+    starts: Array
+    lengths: Array
+    firsts: Array
+    widths: Array
+
+
+def number_keys(keys: Array) -> tuple[Array, Array]:
+    """Number hashes by first appearance, with -1 for 0; also return where each first appears.
+
+    `pandas.factorize` waits for memory at each look-up, and takes five times as long.
+    """
+    codes, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+    done = count = 0
+    n_slots = 1024
+    while done < len(keys):
+        table = np.zeros(2 * n_slots, np.uint64)
+        _number(
+            keys[firsts[:count]], 0, 0, table, np.empty(count, np.int32), np.empty(count, np.int64)
+        )
+        done, count = _number(keys, done, count, table, codes, firsts)
+        n_slots *= 4
+    return codes, firsts[:count].copy()
+
+
+@kernel
+def _number(
+    keys: Array, start: int, count: int, table: Array, codes: Array, firsts: Array
+) -> tuple[int, int]:
+    """Go on until the table, of keys beside their codes, is half full; return place and count."""
+    mask = np.uint64(len(table) - 2)
+    for i in range(start, len(keys)):
+        if 4 * count > len(table):
+            return i, count
+        fetch_early(table, keys[min(i + _KEYS_AHEAD, len(keys) - 1)] & mask)
+        key, slot = keys[i], np.int64(keys[i] & mask)
+        while table[slot] != key and table[slot] != 0:
+            slot = (slot + 2) & np.int64(mask)
+        if table[slot] != key and key != 0:
+            table[slot], table[slot + 1], firsts[count] = key, count, i
+            count += 1
+        codes[i] = np.int64(table[slot + 1]) if key != 0 else -1
+    return len(keys), count
+
+
+@subroutine
+def _word(text: Array, start: int, length: int) -> Any:
+    """Return up to eight bytes as one number."""
+    word = np.uint64(0)
+    for i in range(8):
+        word |= np.uint64(text[np.uint64(start + i)]) << np.uint64(8 * i)
+    return word if length >= 8 else word & ((np.uint64(1) << np.uint64(8 * length)) - np.uint64(1))
+
+
+@kernel
+def hash_cells(spans: Spans, columns: Array, keys: Array) -> None:
+    """Hash each cell. Cells of up to eight bytes cannot collide, and an empty one gets 0."""
+    text, starts, lengths, firsts, widths = spans
+    for row in range(len(firsts)):
+        for i in range(len(columns)):
+            key, cell = np.uint64(0), firsts[row] + columns[i]
+            for offset in range(0, lengths[cell] if columns[i] < widths[row] else 0, 8):
+                key = scramble(key ^ _word(text, starts[cell] + offset, lengths[cell] - offset))
+            keys[row, i] = key
+
+
+@kernel
+def join_cells(spans: Spans, cells: Array, bounds: Array, joined: Array) -> None:
+    """Copy cells into `joined`, each from its bound on."""
+    for word in range(len(cells)):
+        for i in range(spans.lengths[cells[word]]):
+            joined[bounds[word] + i] = spans.text[spans.starts[cells[word]] + i]
+
+
+@kernel
+def cells_match(spans: Spans, columns: Array, codes: Array, bounds: Array, joined: Array) -> bool:
+    """Tell whether every cell equals the word that its code stands for."""
+    text, starts, lengths, firsts, widths = spans
+    n_wrong = 0
+    for row in range(len(firsts)):
+        for i in range(len(columns)):
+            if columns[i] < widths[row] and lengths[firsts[row] + columns[i]]:
+                cell, word = firsts[row] + columns[i], bounds[codes[row, i]]
+                if lengths[cell] != bounds[codes[row, i] + 1] - word - 1:
+                    return False
+                for at in range(0, lengths[cell], 8):
+                    left = lengths[cell] - at
+                    n_wrong += _word(text, starts[cell] + at, left) != _word(
+                        joined, word + at, left
+                    )
+    return n_wrong == 0
