@@ -9,6 +9,8 @@ import pytest
 
 import graphspectral as gs
 
+os.environ["MPLBACKEND"] = "Agg"
+
 
 @pytest.fixture(autouse=True)
 def _examples(request, doctest_namespace):

@@ -9,18 +9,25 @@ from importlib import import_module
 __version__ = "0.1.0"
 
 _HOMES = {
+    "community.coclusters": ["Coclusters", "coclusters"],
     "community.communities": ["communities"],
+    "community.hierarchy": ["hierarchy"],
+    "community.local": ["LocalCommunity", "local_community"],
     "community.partition": ["partition"],
     "community.validation": ["Significance", "significance", "stability"],
     "core.errors": ["ConvergenceError", "GraphSpectralError", "InputError"],
     "core.graph": ["Graph"],
     "embedding.eigenmap": ["eigenmap"],
+    "embedding.features": ["embed"],
     "export.files": ["write"],
+    "export.store": ["load", "save"],
     "io.convert": ["as_graph"],
     "io.files": ["read"],
     "io.planted": ["planted_partition"],
+    "io.vectors": ["image_graph", "kernel_graph", "knn_graph", "radius_graph"],
     "results.comparison": ["Comparison", "compare"],
     "results.embedding": ["Embedding"],
+    "results.hierarchy": ["Hierarchy"],
     "results.partition": ["Partition"],
     "results.scores": ["conductance", "modularity", "normalized_cut", "ratio_cut"],
     "results.spectra": ["Fiedler", "Spectrum"],
@@ -28,7 +35,7 @@ _HOMES = {
     "spectral.spectrum": ["fiedler", "spectrum"],
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names}
-_SUBPACKAGES = ()
+_SUBPACKAGES = ("estimators", "plot")
 __all__ = sorted(_MODULES)
 
 

@@ -13,8 +13,9 @@ _SWITCHES = {
     "header=True": "--header",
     "header=False": "--no-header",
     "weight=None": "--unweighted",
+    "signed=True": "--signed",
 }
-_KEYWORD = re.compile(r"(?<![\w'\"/.-])(header=\w+|weight=None|([a-z_]+)=)")
+_KEYWORD = re.compile(r"(?<![\w'\"/.-])(header=\w+|weight=None|signed=True|([a-z_]+)=)")
 
 
 def main(arguments: list[str] | None = None) -> int:

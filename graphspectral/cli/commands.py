@@ -13,6 +13,10 @@ _jobs = click.option("--jobs", "n_jobs", type=int, help="The number of threads."
 _tol = click.option(
     "--tol", default=1e-6, show_default=True, help="Each eigenvalue's relative error."
 )
+_start = click.option("--start", metavar="FILE", help="An earlier result from --save, to follow.")
+_save = click.option(
+    "--save", metavar="FILE", help="Also store the result, for --start or gs.load."
+)
 _kind = click.option(
     "--kind",
     type=click.Choice(["symmetric", "random_walk", "combinatorial"]),
@@ -36,11 +40,27 @@ def commands() -> None:
 @click.option("-k", type=int, help="The number of communities; chosen if left out.")
 @click.option("--objective", type=click.Choice(["likelihood", "modularity"]), default="likelihood")
 @click.option("--resolution", type=float, help="For modularity: higher gives smaller communities.")
+@click.option(
+    "--overlapping", is_flag=True, help="Write a row for each membership, with its share."
+)
+@_start
+@_save
 @_seed
 @_jobs
-def communities(job: Job, **options: Any) -> None:
+def communities(
+    job: Job, start: str | None, save: str | None, overlapping: bool, **options: Any
+) -> None:
     """Find the groups that the network is made of."""
-    job.finish(gs.communities(job.graph, **options))
+    found = _saved(
+        gs.communities(job.graph, start=gs.load(start) if start else None, **options), save
+    )
+    table = None
+    if overlapping:
+        shares = found.memberships.tocoo()
+        table = job.table(
+            found.to_pandas().index[shares.row], community=shares.col, share=shares.data
+        )
+    job.finish(found, table, "communities")
 
 
 @commands.command()
@@ -51,7 +71,7 @@ def communities(job: Job, **options: Any) -> None:
 @_jobs
 def partition(job: Job, **options: Any) -> None:
     """Cut the graph into k parts, with a low normalized cut."""
-    job.finish(gs.partition(job.graph, **options))
+    job.finish(gs.partition(job.graph, **options), picture="communities")
 
 
 @commands.command()
@@ -62,7 +82,7 @@ def partition(job: Job, **options: Any) -> None:
 @_jobs
 def fiedler(job: Job, **options: Any) -> None:
     """Give each node's entry in the Fiedler vector."""
-    job.finish(gs.fiedler(job.graph, **options))
+    job.finish(gs.fiedler(job.graph, **options), picture="sweep")
 
 
 @commands.command()
@@ -83,7 +103,7 @@ def spectrum(job: Job, k: int | None, eigenvectors: bool, **options: Any) -> Non
         "eigenvalue": found.values,
         "residual": found.residuals,
     }
-    job.finish(found, None if eigenvectors else pd.DataFrame(table))
+    job.finish(found, None if eigenvectors else pd.DataFrame(table), "spectrum")
 
 
 @commands.command()
@@ -94,7 +114,57 @@ def spectrum(job: Job, k: int | None, eigenvectors: bool, **options: Any) -> Non
 @_jobs
 def eigenmap(job: Job, **options: Any) -> None:
     """Give each node its Laplacian eigenmap coordinates."""
-    job.finish(gs.eigenmap(job.graph, **options))
+    job.finish(gs.eigenmap(job.graph, **options), picture="embedding")
+
+
+@commands.command()
+@on_graph
+@click.option("--dim", default=128, show_default=True, help="The number of dimensions.")
+@click.option("--directed", is_flag=True, help="Keep sending and receiving apart.")
+@_start
+@_save
+@_seed
+@_jobs
+def embed(job: Job, start: str | None, save: str | None, **options: Any) -> None:
+    """Give each node features for machine learning."""
+    found = gs.embed(job.graph, start=gs.load(start) if start else None, **options)
+    job.finish(_saved(found, save), picture="embedding")
+
+
+@commands.command()
+@on_graph
+@click.option("-k", type=int, default=2, show_default=True, help="The number of groups.")
+@_seed
+@_jobs
+def coclusters(job: Job, **options: Any) -> None:
+    """Group senders and receivers, or the two sides of a two-mode network."""
+    rows, columns = gs.coclusters(job.graph, **options)
+    sides = columns.to_dict() | rows.to_dict()
+    job.finish({"row": rows, "column": columns}, None, "communities", (job.graph, sides))
+
+
+@commands.command()
+@on_graph
+@_seed
+@_jobs
+def hierarchy(job: Job, **options: Any) -> None:
+    """Find groups within groups: a column for each level."""
+    job.finish(gs.hierarchy(job.graph, **options), picture="hierarchy")
+
+
+@commands.command()
+@on_graph
+@click.argument("seeds", nargs=-1, required=True)
+@click.option("--alpha", default=0.1, show_default=True, help="The walk's chance to restart.")
+@click.option("--epsilon", default=1e-5, show_default=True, help="Lower reaches further.")
+def local(job: Job, seeds: tuple[str, ...], **options: Any) -> None:
+    """List the community around the nodes SEEDS."""
+    from graphspectral.io.node_table import matched
+
+    found = gs.local_community(job.graph, matched(list(seeds), job.graph), **options)
+    inside = [node in found for node in job.graph.nodes]
+    members = [node for node in job.graph.nodes if node in found]
+    job.finish(found, job.table(members), "communities", (job.graph, inside))
 
 
 @commands.command()
@@ -108,7 +178,8 @@ def score(job: Job, parts: str, column: str | None) -> None:
     from graphspectral.results.scores import totals_of
 
     is_attribute = parts in job.graph.columns and not os.path.exists(parts)
-    totals = totals_of(job.graph, parts if is_attribute else _labels_in(parts, column, job.graph))
+    labels = parts if is_attribute else _labels_in(parts, column, job.graph)
+    totals = totals_of(job.graph, labels)
     scores = {
         "parts": len(totals.sizes),
         "normalized_cut": totals.normalized_cut(),
@@ -116,7 +187,7 @@ def score(job: Job, parts: str, column: str | None) -> None:
         "modularity": totals.modularity(),
         "worst_conductance": totals.conductance().max(initial=0),
     }
-    job.finish(None, pd.DataFrame([scores]))
+    job.finish(None, pd.DataFrame([scores]), "communities", (job.graph, labels))
 
 
 @commands.command()
@@ -134,7 +205,13 @@ def info(job: Job) -> None:
         "largest_component": sizes.max(initial=0),
         "isolated_nodes": (graph.degrees == 0).sum(),
     }
-    job.finish(None, pd.DataFrame([facts]))
+    job.finish(None, pd.DataFrame([facts]), "adjacency", (graph,))
+
+
+def _saved(result: Any, path: str | None) -> Any:
+    if path:
+        gs.save(result, path)
+    return result
 
 
 def _labels_in(path: str, column: str | None, graph: "gs.Graph") -> dict[Any, Any]:

@@ -22,6 +22,12 @@ _SHARED = [
     click.option("--nodes", metavar="FILE", help="A node table, joined on its id column."),
     click.option("--largest-component", is_flag=True, help="Use only the largest component."),
     click.option("--weight", metavar="COLUMN", help="A name, or a position from 0."),
+    click.option("--signed", is_flag=True, help="Negative weights mean enemies."),
+    click.option("--vectors", is_flag=True, help="FILE has a row of numbers for each node."),
+    click.option(
+        "--neighbors", type=int, default=10, help="How many rows --vectors joins each to."
+    ),
+    click.option("--plot", metavar="FILE", help="Also draw the result, as PNG, SVG or PDF."),
     click.option("--unweighted", is_flag=True, help="Ignore weights."),
     click.option("--source", metavar="COLUMN", help="Where each edge starts."),
     click.option("--target", metavar="COLUMN", help="Where each edge ends."),
@@ -34,7 +40,8 @@ _SHARED = [
     click.option("--name-by", metavar="ATTRIBUTE", help="Name nodes by this, not by their ids."),
 ]
 _READ_OPTIONS = (
-    "nodes", "source", "target", "header", "delimiter", "comments", "encoding", "format", "name_by"
+    "nodes", "source", "target", "header", "delimiter", "comments", "encoding", "format", "name_by",
+    "signed",
 )  # fmt: skip
 
 
@@ -45,16 +52,32 @@ class Job:
     graph: "gs.Graph"
     output: str
     id_column: str
+    plot: str | None
 
-    def finish(self, result: Any, table: Any = None) -> None:
-        """Write the result, or a table in its place, and sum it up on standard error."""
+    def table(self, nodes: Any, **columns: Any) -> Any:
+        """Return a table whose first column names nodes."""
+        import pandas as pd
+
+        return pd.DataFrame({self.id_column: nodes, **columns})
+
+    def finish(
+        self, result: Any, table: Any = None, picture: str = "", subject: Any = None
+    ) -> None:
+        """Write the result, or a table in its place, and sum it up on standard error.
+
+        `picture` names the function in `plot` that draws the subject, by default the result.
+        """
         from graphspectral.export.files import write_table
 
+        if self.plot:
+            from graphspectral.plot.files import save_picture
+
+            save_picture(getattr(gs.plot, picture), subject or (result,), self.plot)
         if table is None:
             gs.write(result, self.output, self.graph, id_column=self.id_column)
         else:
             write_table(table, self.output)
-        for described in (self.graph, result):
+        for described in (self.graph, *(result.values() if isinstance(result, dict) else [result])):
             if described is not None:
                 click.echo(repr(described)[1:-1], err=True)
 
@@ -63,25 +86,34 @@ def on_graph(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the shared options, and a `Job` as its first argument."""
 
     @wraps(command)
-    def run(file: str, output: str, id_column: str, **options: Any) -> None:
+    def run(file: str, output: str, id_column: str, plot: str | None, **options: Any) -> None:
         from graphspectral.export.files import output_format
 
         output_format(output)  # fails before the work, and not after it
+        if plot:
+            from graphspectral.plot.files import picture_format
+
+            picture_format(plot)
         for path in filter(None, (file, options["nodes"], options.get("parts"))):
             if os.path.isfile(path) and os.path.isfile(output) and os.path.samefile(path, output):
                 raise click.UsageError(f"-o would replace the input {path}; choose another name")
         weight, unweighted = options.pop("weight"), options.pop("unweighted")
         if weight is not None and unweighted:
             raise click.UsageError("--weight and --unweighted contradict each other")
-        graph = gs.read(
-            file,
-            weight=None if unweighted else ... if weight is None else weight,
-            node_type=_NODE_TYPES.get(options.pop("node_type")),
-            **{name: options.pop(name) for name in _READ_OPTIONS},
-        )
+        node_type = _NODE_TYPES.get(options.pop("node_type"))
+        reading = {name: options.pop(name) for name in _READ_OPTIONS}
+        n_neighbors = options.pop("neighbors")
+        if options.pop("vectors"):
+            from graphspectral.io.vector_table import read_vectors
+
+            table = read_vectors(file, *map(reading.get, ("header", "delimiter", "encoding")))
+            graph = gs.as_graph(gs.knn_graph(table, n_neighbors), nodes=reading["nodes"])
+        else:
+            chosen = None if unweighted else ... if weight is None else weight
+            graph = gs.read(file, weight=chosen, node_type=node_type, **reading)
         if options.pop("largest_component"):
             graph = graph.largest_component()
-        command(Job(graph, output, id_column), **options)
+        command(Job(graph, output, id_column, plot), **options)
 
     for decorate in reversed(_SHARED):
         run = decorate(run)

@@ -4,9 +4,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from graphspectral.community.camps import find_camps
 from graphspectral.community.fitting import REGULARIZATION, ROUNDINGS, Recipe, fit_communities
 from graphspectral.community.modular import maximize_modularity
 from graphspectral.community.selection import choose_communities
+from graphspectral.community.warm import follow
 from graphspectral.core.arrays import Array, Seed
 from graphspectral.core.components import subgraph
 from graphspectral.core.errors import InputError, check_choice, check_count, check_number
@@ -31,6 +33,7 @@ def communities(
     regularization: float = REGULARIZATION,
     normalize_rows: bool = True,
     refine: bool = True,
+    start: Partition | None = None,
     rng: Seed = 0,
     n_jobs: int | None = None,
 ) -> Partition:
@@ -38,7 +41,9 @@ def communities(
 
     By default the communities fit a degree-corrected planted partition. `objective="modularity"`
     maximizes modularity at `resolution` (1 by default) instead. Components too small to hold a
-    community become strays.
+    community become strays. On a signed graph the communities are camps, with the least
+    frustration. `start`, the result for an earlier state of the graph, is refined in place of a
+    new search, and its communities keep their labels.
 
     The other options need k, and shape the spectral start:
 
@@ -67,9 +72,17 @@ def communities(
         normalize_rows,
         refine,
     )
+    if graph.signed and (resolution is not None or not recipe.is_default):
+        raise InputError("a signed graph takes no objective, and no options for the spectral start")
+    if start is not None:
+        if not isinstance(start, Partition) or k not in (None, start.n_communities):
+            raise InputError("start must be a Partition, with k communities if k is given")
+        resolution = start.resolution if resolution is None else resolution
+        with using_threads(n_jobs):
+            return follow(graph, start, resolution, np.random.default_rng(rng))
     if k is not None:
         k = check_count("k", k, graph.n_nodes, "each community needs a node")
-    is_main = graph.degrees > 0 if k is None else _in_main_components(graph, k)
+    is_main = graph.degrees > 0 if k is None else in_main_components(graph, k)
     members = np.flatnonzero(is_main)
     _check_recipe(recipe, k, len(members))
 
@@ -80,7 +93,10 @@ def communities(
         components, n_components = renumber(graph.components.labels[members])
         generator = np.random.default_rng(rng)
         with using_threads(n_jobs):
-            if k is None and resolution is None:
+            if graph.signed and (k is None or k > n_components):
+                labels[members] = find_camps(level, components, k, REGULARIZATION, generator)
+                details = {} if k else {"selection": "least frustration"}
+            elif k is None and resolution is None:
                 labels[members], evidence = choose_communities(level, components, generator)
                 details = {
                     "selection": "description length",
@@ -94,7 +110,7 @@ def communities(
     return make_partition(graph, labels, ~is_main, resolution=resolution, **details)
 
 
-def _in_main_components(graph: Graph, k: int) -> Array:
+def in_main_components(graph: Graph, k: int) -> Array:
     """Mark the largest component, and up to k − 1 more with a tenth of a community's volume."""
     labels = graph.components.labels
     volumes = np.bincount(labels, graph.degrees)

@@ -17,12 +17,12 @@ from graphspectral.cuts.merging import exactly_k
 from graphspectral.cuts.multilevel import best_combination, refine, value_of
 from graphspectral.cuts.objectives import cut_objective
 from graphspectral.cuts.rounding import discretize, pivoted_qr
-from graphspectral.cuts.sweep import sweep_profile
-from graphspectral.io.convert import as_graph
+from graphspectral.cuts.sweep import split_at, sweep_profile
+from graphspectral.io.convert import as_unsigned
 from graphspectral.linalg.coarsening import Level, finest_level
 from graphspectral.linalg.grouping import coarsen, of_groups, overlay
 from graphspectral.results.partition import Partition, make_partition
-from graphspectral.spectral.spectrum import lowest_solutions
+from graphspectral.spectral.components import lowest_solutions
 
 _TOLERANCE = 1e-2
 _EXTRA_VECTORS = 3
@@ -51,7 +51,7 @@ def partition(
     >>> parts.lower_bound < parts.normalized_cut
     True
     """
-    graph = as_graph(graph)
+    graph = as_unsigned(graph, "partition")
     k = check_count("k", k, graph.n_nodes, "each part needs a node")
     if imbalance is not None:
         imbalance = check_number("imbalance", imbalance)
@@ -76,16 +76,15 @@ def _cut(
     level = finest_level(subgraph(graph.csr, members))
     labels, lower_bound = np.zeros(graph.n_nodes, np.int64), 0.0
     if len(graph.components.sizes) < k:
-        values, vectors = lowest_solutions(
-            graph, min(k + _EXTRA_VECTORS, graph.n_nodes), True, _TOLERANCE, rng
-        )[:2]
-        lower_bound = float(values[:k].sum() * (1 - _TOLERANCE))
+        count = min(k + _EXTRA_VECTORS, graph.n_nodes)
+        found = lowest_solutions(graph, count, True, _TOLERANCE, rng)
+        lower_bound = float(found.values[:k].sum() * (1 - _TOLERANCE))
     if imbalance is not None:
         labels[members] = balanced_cut(level, k, imbalance, rng)
         return labels, lower_bound
     k -= len(isolated)
     labels[isolated] = k + np.arange(len(isolated))
-    vectors = vectors[members]
+    vectors = found.vectors[members]
     lengths = np.sqrt(
         np.einsum("i,ij,ij->j", level.volumes / level.volumes.sum(), vectors, vectors)
     )
@@ -133,6 +132,4 @@ def _lowest_cut(level: Level, vectors: Array, k: int, rng: np.random.Generator) 
 def _best_sweep(level: Level, vector: Array) -> Array:
     ranking = np.argsort(vector, kind="stable")
     cuts, heads, tails = sweep_profile(level.graph, ranking)
-    labels = np.ones(level.size, np.int32)
-    labels[ranking[: np.argmin(cuts / heads + cuts / tails) + 1]] = 0
-    return labels
+    return split_at(ranking, cuts / heads + cuts / tails)

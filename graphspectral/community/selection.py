@@ -65,6 +65,25 @@ def choose_communities(
     return find_components(level.graph, best.labels).labels, tried
 
 
+def finest_communities(level: Level, components: Array, rng: np.random.Generator) -> Array:
+    """Raise the resolution until the description stops getting shorter, and return the best.
+
+    Each try starts from single nodes: a group whose parts are only a little apart splits badly.
+    """
+    judge, resolution = _judge(level, {}), 1.0
+    best = current = judge(climb_modularity(level, resolution, rng, n_cycles=1))
+    for _ in range(_MOST_FINER_STEPS):
+        resolution = max(3 * resolution, current.resolution)
+        current = judge(climb_modularity(level, resolution, rng, n_cycles=1))
+        if current.evidence <= best.evidence and current.k > best.k:
+            break
+        best = max(best, current, key=lambda candidate: candidate.evidence)
+    best = judge(climb_modularity(level, best.resolution, rng, best.labels, 1))
+    if judge(components).evidence > best.evidence + _BENEFIT_OF_DOUBT:
+        return choose_communities(level, components, rng)[0]
+    return find_components(level.graph, best.labels).labels
+
+
 def _judge(level: Level, tried: dict[int, float]) -> Callable[[Array], Candidate]:
     """Return a scorer that records its results.
 

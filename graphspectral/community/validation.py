@@ -17,7 +17,7 @@ from graphspectral.core.progress import progress
 from graphspectral.core.threads import in_parallel, n_threads, using_threads
 from graphspectral.cuts.scores import part_totals, share
 from graphspectral.io.assembly import Description, graph_from_edges
-from graphspectral.io.convert import as_graph
+from graphspectral.io.convert import as_unsigned
 from graphspectral.results.labels import values_by_node
 from graphspectral.results.partition import Partition
 
@@ -81,7 +81,7 @@ def stability(
     """
     import pandas as pd
 
-    graph, keep = as_graph(graph), check_number("keep", keep, 0, 1)
+    graph, keep = as_unsigned(graph, "stability"), check_number("keep", keep, 0, 1)
     values = values_by_node(graph, found)
     labels, n_parts = values.codes.astype(np.int64), len(values.categories)
     edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
@@ -119,7 +119,7 @@ def significance(
     >>> gs.significance(graph, gs.communities(graph)).z_score > 1
     True
     """
-    graph = as_graph(graph)
+    graph = as_unsigned(graph, "significance")
     labels = values_by_node(graph, found).codes
     edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
 

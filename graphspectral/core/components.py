@@ -66,6 +66,43 @@ def _search(
     return count
 
 
+def two_colouring(graph: Csr, components: Components, differs: Array) -> Array:
+    """Give each node ±1, so that along a spanning tree just the entries in `differs` change it."""
+    colours = np.zeros(graph.size, np.int8)
+    _colour(graph, components.order, differs, colours)
+    return colours
+
+
+@kernel
+def _colour(graph: Csr, order: Array, differs: Array, colours: Array) -> None:
+    for node in order:
+        colours[node] += colours[node] == 0
+        for edge in range(graph.indptr[node], graph.indptr[node + 1]):
+            if colours[graph.indices[edge]] == 0:
+                colours[graph.indices[edge]] = -colours[node] if differs[edge] else colours[node]
+
+
+def nearest_marked(graph: Csr, is_marked: Array) -> Array:
+    """Return for each node the marked one that is fewest steps away, or -1."""
+    anchors = np.where(is_marked, np.arange(graph.size), -1)
+    if not is_marked.all():
+        marked = np.flatnonzero(is_marked)
+        _spread(graph, anchors, np.resize(marked, graph.size), len(marked))
+    return anchors
+
+
+@kernel
+def _spread(graph: Csr, anchors: Array, queue: Array, n_seen: int) -> None:
+    position = 0
+    while position < n_seen < len(queue):
+        node = queue[position]
+        position += 1
+        for edge in range(graph.indptr[node], graph.indptr[node + 1]):
+            if anchors[graph.indices[edge]] < 0:
+                anchors[graph.indices[edge]], queue[n_seen] = anchors[node], graph.indices[edge]
+                n_seen += 1
+
+
 def in_kernel_order(graph: Csr, members: Array) -> Array:
     """Sort short runs of a breadth-first order by degree, so the processor can predict row ends."""
     lengths = np.minimum(graph.indptr[members + 1] - graph.indptr[members], 15)
@@ -105,7 +142,7 @@ def _copy_rows(
 
 
 def row_sums(graph: Csr) -> Array:
-    """Return each node's weighted degree."""
+    """Return each node's total absolute weight."""
     sums = np.empty(graph.size)
     _add_rows(graph, sums)
     return sums
@@ -116,5 +153,5 @@ def _add_rows(graph: Csr, sums: Array) -> None:
     for row in range(len(sums)):
         total = 0.0
         for edge in range(np.uint64(graph.indptr[row]), np.uint64(graph.indptr[row + 1])):
-            total += graph.weights[edge]
+            total += abs(graph.weights[edge])
         sums[row] = total

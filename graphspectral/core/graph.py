@@ -12,7 +12,7 @@ from graphspectral.core.arrays import Array, Csr, Nodes, as_csr, frozen
 from graphspectral.core.components import Components, find_components, row_sums
 from graphspectral.core.errors import counted
 from graphspectral.core.immutable import Immutable
-from graphspectral.core.names import node_index, positions_by_name
+from graphspectral.core.names import node_index, positions_by_name, take
 
 if TYPE_CHECKING:
     import igraph
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph(Immutable):
-    """An undirected graph with positive weights and named nodes. Make one with `as_graph`.
+    """An undirected graph with weighted edges and named nodes. Make one with `as_graph`.
 
     >>> graph = gs.as_graph(nx.Graph([("a", "b"), ("b", "c"), ("c", "c")]))
     >>> graph
@@ -43,6 +43,8 @@ class Graph(Immutable):
     """What was dropped, unused or unmatched on the way in."""
     columns: Mapping[Hashable, Any] = field(default_factory=dict)
     """The values behind `attributes`: a list each, with None where a node has no value."""
+    signed: bool = False
+    """Whether weights may be negative, for enemies."""
 
     def __post_init__(self) -> None:
         for matrix in (self.adjacency, self.arcs):
@@ -62,7 +64,7 @@ class Graph(Immutable):
 
     @cached_property
     def degrees(self) -> Array:
-        """The total weight at each node."""
+        """The total absolute weight at each node."""
         return frozen(row_sums(self.csr))
 
     @property
@@ -98,14 +100,13 @@ class Graph(Immutable):
         if len(self.components.sizes) <= 1:
             return self
         rows = np.flatnonzero(self.components.labels == self.components.sizes.argmax())
-        kept = rows.tolist()
         return replace(
             self,
             adjacency=self.adjacency[rows][:, rows],
-            nodes=tuple(self.nodes[row] for row in kept),
+            nodes=take(self.nodes, rows),
             arcs=None if self.arcs is None else self.arcs[rows][:, rows],
             notes=(),
-            columns={name: [values[row] for row in kept] for name, values in self.columns.items()},
+            columns={name: [*take(values, rows)] for name, values in self.columns.items()},
         )
 
     def to_networkx(self) -> "nx.Graph":
@@ -137,5 +138,6 @@ class Graph(Immutable):
 
     def __repr__(self) -> str:
         weights = "unweighted" if self.weight is None else f"weighted by {self.weight}"
+        weights += ", signed" * self.signed
         size = f"{counted(self.n_nodes, 'node')}, {counted(self.n_edges, 'edge')}, {weights}"
         return f"<Graph: {'; '.join([size, *self.notes])}>"

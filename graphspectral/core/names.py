@@ -1,7 +1,8 @@
 """Looking nodes up by name, and turning names into a pandas index."""
 
-from collections.abc import Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import repeat
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -26,6 +27,19 @@ def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Arra
         twin = next((other for other in positions if str(other) == str(node)), None)
         hint = "" if twin is None else f", but it has {brief(twin)}: the types differ"
         raise InputError(f"the graph has no node {brief(node)}{hint}") from None
+
+
+def take(values: Sequence[Any], rows: Array) -> tuple[Any, ...]:
+    """Return the values at some positions."""
+    return tuple(map(values.__getitem__, rows.tolist()))
+
+
+def rows_among(nodes: Nodes, others: Nodes) -> Array:
+    """Return each node's position among the others, or -1."""
+    if nodes == others:
+        return np.arange(len(nodes))
+    positions = positions_by_name(others)
+    return np.fromiter(map(positions.get, nodes, repeat(-1)), np.int64, len(nodes))
 
 
 def node_index(nodes: Nodes) -> "pd.Index":

@@ -1,4 +1,4 @@
-"""Progress bars for long work, shown in a terminal only."""
+"""Progress bars for long work, shown in a terminal or a notebook."""
 
 import sys
 import threading
@@ -9,8 +9,8 @@ _QUIET_SECONDS = 1.0
 
 
 def in_terminal() -> bool:
-    """Tell whether a person is watching standard error."""
-    return sys.stderr is not None and sys.stderr.isatty()
+    """Tell whether a person is watching standard error. A Jupyter kernel's has a `pub_thread`."""
+    return sys.stderr is not None and (sys.stderr.isatty() or hasattr(sys.stderr, "pub_thread"))
 
 
 @contextmanager

@@ -25,10 +25,18 @@ def exactly_k(
         return merge_down(
             level, labels, objective or modularity_objective(1, level.volumes.sum()), k
         )
+    return fill_up(labels, k, level.volumes)
+
+
+def fill_up(labels: Array, k: int, priorities: Array | None = None) -> Array:
+    """Close the gaps in at most k labels, and give each missing one to a single node."""
+    labels, n_parts = renumber(labels)
     if n_parts < k:
-        spare = np.ones(level.size, bool)
+        spare = np.ones(len(labels), bool)
         spare[np.unique(labels, return_index=True)[1]] = False
-        ranking = np.argsort(-level.volumes, kind="stable")
+        ranking = (
+            np.arange(len(labels)) if priorities is None else np.argsort(-priorities, kind="stable")
+        )
         labels[ranking[spare[ranking]][: k - n_parts]] = np.arange(n_parts, k)
     return labels
 

@@ -54,13 +54,18 @@ class Search(NamedTuple):
 
 
 def improve(
-    level: Level, labels: Array, objective: Objective, order: Array, patience: int = 0
+    level: Level,
+    labels: Array,
+    objective: Objective,
+    order: Array,
+    patience: int = 0,
+    only: bool = False,
 ) -> None:
     """Move nodes while that gains, changing the int32 labels in place.
 
-    Visits start with the nodes in `order`. With `patience`, a node that cannot gain alone then
-    starts a chain of moves, which may lose for that many steps and is undone if it never pays
-    (Fiduccia and Mattheyses, 1982).
+    Visits start with the nodes in `order`, and keep to them if `only`. With `patience`, a node that
+    cannot gain alone then starts a chain of moves, which may lose for that many steps and is undone
+    if it never pays (Fiduccia and Mattheyses, 1982).
     """
     n_used = int(labels.max()) + 1
     n_parts = n_used if objective.keeps_parts else min(n_used + level.size, 2 * n_used + 4096)
@@ -71,7 +76,7 @@ def improve(
     totals = np.bincount(labels, minlength=n_parts), np.bincount(labels, level.volumes, n_parts)
     scratch = np.zeros(n_parts), np.empty(n_parts + 1, np.uint32), np.array([n_used])
     parts = Parts(labels, *totals, cuts, *scratch)
-    queue = Queue(np.empty(level.size, np.int32), np.zeros(level.size, bool), np.zeros(2, np.int64))
+    queue = Queue(np.empty(level.size, np.int32), np.full(level.size, only), np.zeros(2, np.int64))
     queue.ring[: len(order)], queue.waiting[order], queue.state[1] = order, True, len(order)
 
     def settle() -> None:
@@ -104,6 +109,11 @@ def _best_move(
     n_touched = gather_links(level.graph, node, parts.labels, links, parts.touched, 0)
     degree, volume, own_link = level.degrees[node], level.volumes[node], links[own]
     best, target, target_link = -np.inf, -1, 0.0
+    if own_link < 0 and objective.keeps_parts:  # among enemies, even a part of strangers is better
+        for part in range(len(links)):
+            if links[part] == 0:
+                best, target = 0.0, part
+                break
     for i in range(n_touched):
         part = parts.touched[i]
         link, links[part] = links[part], 0.0

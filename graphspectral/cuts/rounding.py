@@ -4,15 +4,15 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.threads import in_parallel
+from graphspectral.cuts.blockmodel import indicator
 from graphspectral.linalg.blocks import row_chunks
 
 _MOST_ROTATIONS = 30
-_MOST_PIVOT_ROWS = 20_000
 
 
-def unit_rows(vectors: Array) -> Array:
-    """Return the rows scaled to length 1; a row of zeros stays."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+def unit_rows(vectors: Array, length: float = 1) -> Array:
+    """Return the rows scaled to one length; a row of zeros stays."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) / length
     return vectors / np.where(lengths > 0, lengths, 1)[:, None]
 
 
@@ -23,15 +23,12 @@ def pivoted_qr(vectors: Array, k: int) -> Array:
 
 def discretize(vectors: Array, k: int) -> Array:
     """Rotate unit rows as near to the axes as they go (Yu and Shi, 2003)."""
-    from scipy.sparse import csc_array
-
     rows = unit_rows(vectors)
     rotation, last_fit = _pivot_rotation(vectors, k), 0.0
-    ones, steps = np.ones(len(rows), rows.dtype), np.arange(len(rows) + 1)
     for _ in range(_MOST_ROTATIONS):
         labels = _strongest_axis(rows, rotation)
         left, strengths, right = np.linalg.svd(
-            (csc_array((ones, labels, steps), shape=(k, len(rows))) @ rows).T, full_matrices=False
+            (indicator(labels, k).T.astype(rows.dtype) @ rows).T, full_matrices=False
         )
         rotation = left @ right
         if strengths.sum() <= last_fit * (1 + 1e-4):

@@ -10,7 +10,7 @@ from graphspectral.core.components import Components
 from graphspectral.core.errors import check_count
 from graphspectral.core.memory import check_fits
 from graphspectral.core.threads import using_threads
-from graphspectral.io.convert import as_graph
+from graphspectral.io.convert import as_unsigned
 from graphspectral.results.embedding import Embedding
 from graphspectral.spectral.components import fix_signs, solve_components
 from graphspectral.spectral.spectrum import DEFAULT_TOLERANCE, check_tolerance
@@ -33,7 +33,7 @@ def eigenmap(
     <Embedding: eigenmap of 10 nodes in 2 dimensions>
     """
     tol = check_tolerance(tol)
-    graph = as_graph(graph)
+    graph = as_unsigned(graph, "eigenmap")
     dim = check_count("dim", dim, max(graph.n_nodes - 1, 0), "n nodes span only n − 1 dimensions")
     check_fits(8 * dim * graph.n_nodes, f"{dim:,} dimensions", "ask for fewer")
     vectors = np.zeros((graph.n_nodes, dim))
@@ -43,9 +43,13 @@ def eigenmap(
             coordinates = batch.vectors[:, :, 1:] / np.sqrt(volumes)
             vectors[batch.members, : coordinates.shape[2]] = coordinates
     fix_signs(vectors)
+    gains = np.ones(dim)
     if len(graph.components.sizes) > 1:
         _set_apart(vectors, graph.components)
-    return Embedding(vectors, graph.nodes, "eigenmap")
+    else:  # each entry is its neighbours' mean over 1 − λ, which says nothing where λ is near 1
+        strengths = 1 - batch.values[0, 1:]
+        np.divide(1, strengths, out=gains, where=abs(strengths) > 0.1)
+    return Embedding(vectors, graph.nodes, "eigenmap", graph.columns, np.diag(gains))
 
 
 def _set_apart(vectors: Array, components: Components) -> None:

@@ -56,13 +56,13 @@ def from_adjacency_text(cells: Cells, delimiter: str, options: Options) -> Graph
                 "an adjacency table must be square, with the same labels on both sides"
             )
         matrix = TextTable(cells, None, delimiter).numbers(list(range(len(cells))), 0)
-        return from_matrix(matrix, options.weight)
+        return from_matrix(matrix, options)
     table = TextTable(cells[1:], None, delimiter)
     rows = table.factorize([0])[1]
     columns = {unescape(label): column + 1 for column, label in enumerate(labels)}
     matrix = table.numbers([columns[unescape(label)] for label in cells[1:].factorize([0])[1]], 0)
     nodes = distinct_nodes(rows if options.node_type else text_ids(rows), options.node_type)
-    return from_matrix(sp.csr_array(matrix), options.weight, nodes)
+    return from_matrix(sp.csr_array(matrix), options, nodes)
 
 
 def is_adjacency_frame(frame: "pd.DataFrame") -> bool:
@@ -81,4 +81,4 @@ def from_adjacency_frame(frame: "pd.DataFrame", options: Options) -> Graph:
     if frame.index.has_duplicates:
         raise InputError(f"labels repeat: {listing(frame.index[frame.index.duplicated()])}")
     matrix = FrameTable(frame).numbers(frame.columns.get_indexer(frame.index).tolist(), 0)
-    return from_matrix(matrix, options.weight, tuple(frame.index.tolist()))
+    return from_matrix(matrix, options, tuple(frame.index.tolist()))

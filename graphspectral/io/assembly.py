@@ -30,6 +30,7 @@ class Description:
     weight: str | None = None
     notes: list[str] = field(default_factory=list)
     columns: Mapping[Hashable, Any] = field(default_factory=dict)
+    signed: bool = False
 
 
 def choose_weight(fields: Iterable[Any], weight: WeightChoice, usual: Iterable[str] = ()) -> Any:
@@ -69,14 +70,14 @@ def graph_from_edges(
     `undirected` marks the edges that the source declares so. `place` names an edge's line or row.
     """
     size = len(description.nodes)
-    are_whole = weights is None or np.array_equal(weights, np.minimum(weights, 1e6).round())
+    are_whole = weights is None or np.array_equal(weights, np.clip(weights, -1e6, 1e6).round())
     if weights is None:
         weights = np.ones(len(sources))
     else:
-        _check_weights(weights, description.nodes, lambda i: (sources[i], targets[i]), place)
+        _check_weights(weights, description, lambda i: (sources[i], targets[i]), place)
     loops = sources == targets
-    _note_loops(description, np.count_nonzero(loops & (weights > 0)))
-    kept = ~loops & (weights > 0)
+    _note_loops(description, np.count_nonzero(loops & (weights != 0)))
+    kept = ~loops & (weights != 0)
 
     def both_ways(chosen: Array) -> list[sp.csr_array]:
         """Return the matrix of some edges, and its transpose."""
@@ -106,7 +107,7 @@ def graph_from_matrix(description: Description, matrix: sp.csr_array) -> Graph:
     def ends(entry: int) -> tuple[int, int]:
         return int(np.searchsorted(matrix.indptr, entry, "right")) - 1, matrix.indices[entry]
 
-    if _check_weights(matrix.data, description.nodes, ends) == 0:
+    if _check_weights(matrix.data, description, ends) <= 0:
         matrix.eliminate_zeros()
     n_loops, symmetric = _inspect(as_csr(matrix.indptr, matrix.indices, matrix.data))
     _note_loops(description, n_loops)
@@ -119,19 +120,21 @@ def graph_from_matrix(description: Description, matrix: sp.csr_array) -> Graph:
 
 def _check_weights(
     weights: Array,
-    nodes: Nodes,
+    description: Description,
     ends: Callable[[int], tuple[int, int]],
     place: Callable[[int], str] | None = None,
 ) -> float:
-    """Refuse a weight that is negative or not finite; return the least one."""
-    least = weights.min(initial=1)
-    if not (least >= 0 and weights.max(initial=1) < np.inf):
-        edge = int(np.argmin((weights >= 0) & (weights < np.inf)))
-        source, target = (brief(nodes[end]) for end in ends(edge))
+    """Refuse a weight that is not finite, or negative in an unsigned graph; return the least."""
+    least, floor = weights.min(initial=1), -np.finfo(float).max if description.signed else 0
+    if not (least >= floor and weights.max(initial=1) < np.inf):
+        edge = int(np.argmin((weights >= floor) & (weights < np.inf)))
+        source, target = (brief(description.nodes[end]) for end in ends(edge))
+        why = f"weight {weights[edge]:g}; weights must be finite"
+        if np.isfinite(weights[edge]):
+            why = f"negative weight {weights[edge]:g}; pass signed=True if that means enemies"
         raise InputError(
             f"{place(edge) + ': ' if place else ''}the edge from {source} to {target} has the "
-            f"{'negative ' if weights[edge] < 0 else ''}weight {weights[edge]:g}; weights must be "
-            "finite and not negative (weight=None ignores them)"
+            f"{why} (weight=None ignores weights)"
         )
     return float(least)
 
@@ -157,10 +160,24 @@ def _settle_direction(
 
 
 def _finish(description: Description, adjacency: sp.csr_array, arcs: sp.csr_array | None) -> Graph:
-    if float(adjacency.data.max(initial=0)) * adjacency.nnz > np.finfo(float).max:
+    if (
+        float(max(adjacency.data.max(initial=0), -adjacency.data.min(initial=0))) * adjacency.nnz
+        > np.finfo(float).max
+    ):
         raise InputError("the weights are too large to add up; divide them all by one number")
+    if description.signed:  # repeats may have cancelled
+        for matrix in (adjacency, adjacency if arcs is None else arcs):
+            matrix.eliminate_zeros()
     notes = tuple(description.notes)
-    return Graph(adjacency, description.nodes, arcs, description.weight, notes, description.columns)
+    return Graph(
+        adjacency,
+        description.nodes,
+        arcs,
+        description.weight,
+        notes,
+        description.columns,
+        description.signed,
+    )
 
 
 @kernel

@@ -19,13 +19,18 @@ from graphspectral.io.tables import FrameTable
 
 
 def as_graph(
-    source: Any, weight: str | int | EllipsisType | None = ..., nodes: Any = None
+    source: Any,
+    weight: str | int | EllipsisType | None = ...,
+    nodes: Any = None,
+    *,
+    signed: bool = False,
 ) -> Graph:
     """Convert a networkx or igraph graph, an adjacency matrix, a DataFrame of edges or a path.
 
     `weight` names the field that holds the weights, by default `weight` in any letter case; None
     ignores them. `nodes` is a list, a DataFrame or a file that sets the order of the nodes and adds
-    attributes and isolated nodes; for a matrix, it names the rows.
+    attributes and isolated nodes; for a matrix, it names the rows. `signed` allows negative
+    weights, for enemies.
 
     Repeated edges add up, self-loops are dropped, and arcs that are not symmetric give A + Aᵀ.
 
@@ -35,17 +40,29 @@ def as_graph(
     ('a', 'b')
     """
     if is_file(source):
-        return read(source, weight=weight, nodes=nodes)
+        return read(source, weight=weight, nodes=nodes, signed=signed)
+    options = Options(weight, signed=signed)
     if isinstance(source, list):
         source = _nested_lists(source)
     if sp.issparse(source) or isinstance(source, np.ndarray):
         if nodes is None:
-            return from_matrix(source, weight)
+            return from_matrix(source, options)
         ids, columns = read_node_table(nodes, None)
         check_distinct(ids, "nodes")
-        return replace(from_matrix(source, weight, tuple(ids)), columns=columns)
-    graph = _from_object(source, weight)
+        return replace(from_matrix(source, options, tuple(ids)), columns=columns)
+    graph = _from_object(source, options)
     return graph if nodes is None else with_node_table(graph, *read_node_table(nodes, graph))
+
+
+def as_unsigned(source: Any, purpose: str) -> Graph:
+    """Convert a graph for a call that has no meaning with negative weights."""
+    graph = as_graph(source)
+    if graph.signed:
+        raise InputError(
+            f"{purpose} has no meaning on a signed graph; laplacian, spectrum, communities and "
+            "embed do, and a partition has a frustration"
+        )
+    return graph
 
 
 def is_instance(value: Any, module: str, name: str) -> bool:
@@ -53,17 +70,19 @@ def is_instance(value: Any, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name, ()))
 
 
-def _from_object(source: Any, weight: Any) -> Graph:
+def _from_object(source: Any, options: Options) -> Graph:
     if isinstance(source, Graph):
-        return _reweighted(source, weight)
+        return _reweighted(
+            replace(source, signed=True) if options.signed else source, options.weight
+        )
     if is_instance(source, "networkx", "Graph"):
-        return from_networkx(source, weight)
+        return from_networkx(source, options)
     if is_instance(source, "igraph", "Graph"):
-        return from_igraph(source, weight)
+        return from_igraph(source, options)
     if is_instance(source, "pandas", "DataFrame"):
         if is_adjacency_frame(source):
-            return from_adjacency_frame(source, Options(weight))
-        return from_edge_table(FrameTable(source), Options(weight))
+            return from_adjacency_frame(source, options)
+        return from_edge_table(FrameTable(source), options)
     raise InputError(
         f"cannot make a graph of a {type(source).__name__}; pass a networkx or igraph graph, an "
         "adjacency matrix, a DataFrame of edges or a path"
@@ -76,8 +95,8 @@ def _reweighted(graph: Graph, weight: Any) -> Graph:
     if weight is not None:
         raise InputError(f"a Graph keeps no field {weight!r}; convert its source again")
     matrix = graph.adjacency if graph.arcs is None else graph.arcs
-    plain = from_matrix(matrix, None)
-    return replace(graph, adjacency=plain.adjacency, arcs=plain.arcs, weight=None)
+    plain = from_matrix(matrix, Options(None))
+    return replace(graph, adjacency=plain.adjacency, arcs=plain.arcs, weight=None, signed=False)
 
 
 def _nested_lists(rows: list[Any]) -> Any:

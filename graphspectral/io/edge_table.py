@@ -40,10 +40,13 @@ class Options:
     delimiter: str | None = None
     comments: str | None = None
     name_by: str | None = None
+    signed: bool = False
 
 
-def from_edge_table(table: Table, options: Options, undirected: bool = False) -> Graph:
-    """Build the graph. `undirected` is the file's own declaration."""
+def from_edge_table(
+    table: Table, options: Options, undirected: bool = False, two_mode: bool = False
+) -> Graph:
+    """Build the graph. A file may declare it undirected, or that each column counts on its own."""
     if table.n_columns < 2:
         raise InputError(
             "an edge needs a source and a target, but there is only one column"
@@ -55,12 +58,15 @@ def from_edge_table(table: Table, options: Options, undirected: bool = False) ->
         row, end = np.argwhere(codes < 0)[0]
         raise InputError(f"{table.place(row)} has no {('source', 'target')[end]}")
     others = [column for column in range(table.n_columns) if column not in ends]
-    if table.is_text and options.node_type is None:
+    if two_mode:
+        used, codes = np.unique(2 * codes + np.arange(2), return_inverse=True)
+        ids = ["uv"[number % 2] + ids[number // 2] for number in used.tolist()]
+    elif table.is_text and options.node_type is None:
         ids = text_ids(ids)
     nodes, merged = typed_nodes(ids, options.node_type)
     if merged is not None:
         codes = merged[codes]
-    description = Description(nodes)
+    description = Description(nodes, signed=options.signed)
     weights = _weights(table, others, options.weight, description)
     declared = undirected or _declared_undirected(table, others)
     return graph_from_edges(description, codes[:, 0], codes[:, 1], weights, declared, table.place)
@@ -147,7 +153,8 @@ def _weights(
         column = find_column(names, table.n_columns, weight, "weight")
     elif weight is ... and names is not None:
         plausible = [i for i in others if table.is_numeric(i) or str(names[i]).lower() == "weight"]
-        name = choose_weight((names[i] for i in plausible), ..., WEIGHT_NAMES)
+        usual = (*WEIGHT_NAMES, *("sign", "rating") * description.signed)
+        name = choose_weight((names[i] for i in plausible), ..., usual)
         column = None if name is None else list(names).index(name)
     elif weight is ... and others[:1] == [2] and table.is_numeric(2):
         weights = table.numbers([2], 1)[:, 0]

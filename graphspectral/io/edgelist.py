@@ -29,11 +29,6 @@ def read_delimited(text: str, options: Options, layout: str | None = None) -> Gr
         return from_adjacency_text(cells, delimiter, options)
     if layout is None and not chosen and looks_like_bare_matrix(cells):
         raise InputError("this square of numbers needs format='adjacency' or format='edgelist'")
-    if re.match(r"% ?bip\b", comments):
-        raise InputError(
-            "this is a two-mode KONECT file, whose columns number different things alike; give "
-            "the two kinds of node distinct names, or remove its first line to merge them"
-        )
     if options.comments is None:
         cells = without_comments(cells, delimiter)
     wanted = [options.source, options.target, options.weight]
@@ -46,7 +41,10 @@ def read_delimited(text: str, options: Options, layout: str | None = None) -> Gr
     check_widths(rows, names, delimiter, lenient=chosen and names is None)
     if names is None and delimiter == WHITESPACE and not chosen:
         _check_no_spaces_in_names(table)
-    graph = from_edge_table(table, options, undirected=bool(re.match(r"% ?sym\b", comments)))
+    # KONECT's first line tells whether a graph is undirected, or has two kinds of node.
+    graph = from_edge_table(
+        table, options, *(bool(re.match(rf"% ?{kind}\b", comments)) for kind in ("sym", "bip"))
+    )
     if names is not None and options.header is None:
         _check_one_header(table, graph)
     return graph

@@ -72,10 +72,11 @@ def read(
     encoding: str | None = None,
     format: str | None = None,
     name_by: str | None = None,
+    signed: bool = False,
 ) -> Graph:
     """Read a graph from a path, an open file or "-" for standard input, plain or compressed.
 
-    `weight` and `nodes` are as for `as_graph`. The others settle what a file leaves open:
+    `weight`, `nodes` and `signed` are as for `as_graph`. The others settle what a file leaves open:
 
     - node_type: a function, such as `str` or `int`, that turns each id into a node
     - source, target: the columns of an edge's ends, by name or by position from 0
@@ -92,9 +93,11 @@ def read(
     """
     if format is not None:
         check_choice("format", format, FORMATS)
-    options = Options(weight, node_type, source, target, header, delimiter, comments, name_by)
+    options = Options(
+        weight, node_type, source, target, header, delimiter, comments, name_by, signed
+    )
     with opened(path, encoding) as stream:
-        format = format or _detect_format(stream)
+        format = format or detect_format(stream)
         if name_by is not None and format not in ("graphml", "gexf", "gml", "pajek"):
             raise InputError("name_by needs a format with node attributes, such as GraphML")
         if format in _NETWORKS:
@@ -122,7 +125,7 @@ def read_node_table(
     if not is_file(nodes):
         return node_records(nodes, graph)
     with opened(nodes, encoding) as stream:
-        format = _detect_format(stream)
+        format = detect_format(stream)
         if format in _NETWORKS:
             other = _NETWORKS[format](stream, Options(weight=None))
             return matched(list(other.nodes), graph), dict(other.columns)
@@ -134,7 +137,8 @@ def read_node_table(
         )
 
 
-def _detect_format(stream: Stream) -> str | None:
+def detect_format(stream: Stream) -> str | None:
+    """Return the format that the content or else the extension shows, or None for plain text."""
     head = stream.head.replace(b"\0", b"")  # so that UTF-16 is recognized too
     for format, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):

@@ -113,7 +113,7 @@ def _named_graph(source: Any, ids: Any, label: str, options: Options) -> Graph:
     is_distinct = len(set(columns.get(label, ())) - {None}) == len(ids) > 0
     description = named_by(description, options.name_by or (label if is_distinct else None))
     source.vs["name"] = list(description.nodes)
-    graph = from_igraph(source, options.weight)
+    graph = from_igraph(source, options)
     return _retyped(replace(graph, columns=description.columns), options)
 
 
@@ -136,7 +136,7 @@ def read_matrix_market(stream: Stream, options: Options) -> Graph:
         if n_entries > len(content):
             raise InputError(f"the file declares {n_entries:,} entries, more than it can hold")
         matrix = mmread(io.BytesIO(content), spmatrix=False)
-    return _retyped(from_matrix(matrix, options.weight, range(1, n_rows + 1)), options)
+    return _retyped(from_matrix(matrix, options, range(1, n_rows + 1)), options)
 
 
 def read_npz(stream: Stream, options: Options) -> Graph:
@@ -147,7 +147,7 @@ def read_npz(stream: Stream, options: Options) -> Graph:
         _check_declared(max(matrix.shape), n_bytes)
         if hasattr(matrix, "check_format"):
             matrix.check_format(full_check=True)
-    return _retyped(from_matrix(matrix, options.weight), options)
+    return _retyped(from_matrix(matrix, options), options)
 
 
 def _unpacked_size(stream: Stream, most_expansion: int) -> int:

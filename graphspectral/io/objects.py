@@ -15,18 +15,21 @@ from graphspectral.core.graph import Graph
 from graphspectral.core.names import positions_by_name
 from graphspectral.io.assembly import (
     Description,
-    WeightChoice,
     choose_weight,
     graph_from_edges,
     graph_from_matrix,
     unused_note,
 )
+from graphspectral.io.edge_table import Options
 
 _values = methodcaller("values")
 
 
-def from_networkx(source: Any, weight: WeightChoice) -> Graph:
-    """Read the adjacency dicts with iterators that run in C; a Python loop is five times slower."""
+def networkx_edges(source: Any) -> tuple[Nodes, Array, Array, Iterable[Any]]:
+    """Return the nodes, and each edge's ends and attributes.
+
+    The adjacency dicts are read by iterators that run in C; a Python loop is five times slower.
+    """
     nodes = tuple(source)
     rows = list(map(dict(source.adjacency()).__getitem__, nodes))
     sources = np.repeat(np.arange(len(nodes), dtype=np.int32), list(map(len, rows)))
@@ -40,10 +43,16 @@ def from_networkx(source: Any, weight: WeightChoice) -> Graph:
         counts = list(map(len, bundles))
         sources, targets = np.repeat(sources, counts), np.repeat(targets, counts)
         records = chain.from_iterable(map(_values, bundles))
+    return nodes, sources, targets, records
+
+
+def from_networkx(source: Any, options: Options) -> Graph:
+    """Read a networkx graph with its node attributes."""
+    (nodes, sources, targets, records), weight = networkx_edges(source), options.weight
     records = list(records) if weight is not None else []
     fields = list(dict.fromkeys(chain.from_iterable(filter(None, records))))
     name = choose_weight(fields, weight)
-    description = Description(nodes, columns=_columns(source.nodes.values()))
+    description = Description(nodes, columns=_columns(source.nodes.values()), signed=options.signed)
     description.notes += unused_note(
         field
         for field in fields
@@ -77,17 +86,17 @@ def igraph_nodes(source: Any) -> tuple[Nodes, str | None]:
     return range(source.vcount()), None
 
 
-def from_igraph(source: Any, weight: WeightChoice) -> Graph:
+def from_igraph(source: Any, options: Options) -> Graph:
     """Read an igraph graph with its vertex attributes."""
     nodes, naming = igraph_nodes(source)
     columns = {name: source.vs[name] for name in source.vs.attributes() if name != naming}
     ends = np.fromiter(chain.from_iterable(source.get_edgelist()), np.int32, 2 * source.ecount())
     fields = source.es.attributes()
-    name = choose_weight(fields, weight)
+    name = choose_weight(fields, options.weight)
     unused = unused_note(
         field for field in fields if field != name and _is_numeric(source.es[field])
     )
-    description = Description(nodes, notes=unused, columns=columns)
+    description = Description(nodes, notes=unused, columns=columns, signed=options.signed)
     values = None if name is None else source.es[name]
     return _from_values(description, ends[::2], ends[1::2], name, values, source.is_directed())
 
@@ -129,12 +138,13 @@ def _is_weight(value: Any) -> bool:
     return True
 
 
-def from_matrix(source: Any, weight: WeightChoice, nodes: Nodes | None = None) -> Graph:
+def from_matrix(source: Any, options: Options, nodes: Nodes | None = None) -> Graph:
     """Read a sparse or dense adjacency matrix, whose rows `nodes` names."""
+    weight = options.weight
     if source.ndim != 2 or source.shape[0] != source.shape[1]:
         raise InputError(
             f"an adjacency matrix must be square, but this has the shape {source.shape}; "
-            "pass a list of edges as a DataFrame or a networkx graph"
+            "pass edges as a DataFrame, vectors to knn_graph, or two-mode data to coclusters"
         )
     if source.dtype.kind not in "biuf":
         raise InputError(f"an adjacency matrix must hold real numbers, not {source.dtype}")
@@ -147,7 +157,9 @@ def from_matrix(source: Any, weight: WeightChoice, nodes: Nodes | None = None) -
     matrix.sum_duplicates()
     if weight is None:
         matrix.data = (matrix.data != 0).astype(float)
-    description = Description(range(source.shape[0]) if nodes is None else nodes)
+    description = Description(
+        range(source.shape[0]) if nodes is None else nodes, signed=options.signed
+    )
     if (matrix.data != 1).any():
         description.weight = "the matrix entries"
     return graph_from_matrix(description, matrix)

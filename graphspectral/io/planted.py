@@ -52,5 +52,4 @@ def planted_partition(
     graph = graph_from_edges(
         description, names[sources[distinct]], names[targets[distinct]], None, True
     )
-    graph.adjacency.data = np.ones(graph.adjacency.nnz)
-    return Graph(graph.adjacency, graph.nodes, columns=graph.columns)
+    return Graph(graph.adjacency.sign(), graph.nodes, columns=graph.columns)

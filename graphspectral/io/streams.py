@@ -24,7 +24,6 @@ _PACKED = {
     rb"\xfd7zXZ": lzma.open,
 }
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
-_ZIP_FORMATS = ("[Content_Types].xml", "format.npy")  # members that mark xlsx and npz
 
 
 class Stream(NamedTuple):
@@ -83,7 +82,7 @@ def _unpacked(file: Any, name: str, stack: ExitStack) -> tuple[IO[bytes], str]:
         return file, name
     archive = stack.enter_context(zipfile.ZipFile(file))
     members = [m for m in archive.namelist() if not re.search(r"/$|^__MACOSX|\.DS_Store$", m)]
-    if any(marker in members for marker in _ZIP_FORMATS) or name.endswith(".npz"):
+    if "[Content_Types].xml" in members or all(m.endswith(".npy") for m in members):  # xlsx, npz
         file.seek(0)
         return file, name
     data = [m for m in members if not PurePath(m).name.lower().startswith(("readme", "licen"))]

@@ -56,7 +56,9 @@ class XmlGraph:
         order = np.concatenate([declared, np.arange(len(ids))])
         order = order[np.sort(np.unique(order, return_index=True)[1])]
         nodes = distinct_nodes([ids[i] for i in order.tolist()], self.options.node_type)
-        description = Description(nodes, columns=self._node_columns(order.tolist()))
+        description = Description(
+            nodes, columns=self._node_columns(order.tolist()), signed=self.options.signed
+        )
         if len(strangers := order[len(np.unique(declared)) :]):
             names = listing(ids[i] for i in strangers)
             description.notes.append(f"{counted(len(strangers), 'undeclared node')}: {names}")

@@ -81,7 +81,8 @@ def gather_links(
         label = np.uint32(labels[graph.indices[edge]])
         touched[count] = label
         count += np.uint64(links[label] == 0)
-        links[label] += graph.weights[edge]
+        total = links[label] + graph.weights[edge]
+        links[label] = total if total else 1e-300  # signed weights may cancel, but 0 means unlisted
     return int(np.int64(count))
 
 

@@ -56,6 +56,7 @@ def lowest_eigenpairs(
     method = method or (
         "preconditioned" if n_products > _FACTOR_COST or is_treelike else "filtered"
     )
+    method = "filtered" if operator.is_signed else method  # elimination needs positive weights
     with progress("eigenvectors") as report:
         search = _Search(operator, k, tol, depth, rng, report)
         pairs = search.run(method)
@@ -173,7 +174,7 @@ class _Search:
             if not behind.any():
                 return pairs, None
             last_error = self.error
-            is_stiff = pairs.values[k - 1] < _STIFF * operator.bound
+            is_stiff = pairs.values[k - 1] < _STIFF * operator.bound and not operator.is_signed
             if is_stiff and (needed > _FACTOR_COST or spent > 2 * _FACTOR_COST):
                 return pairs, "preconditioned"
             in_cluster = not is_stiff and min(needed, spent) > _PATIENCE

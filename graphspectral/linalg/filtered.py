@@ -44,7 +44,7 @@ def filtered_rounds(
         # A repeated eigenvalue can fill the block; the cutoff must still lie above it.
         cutoff = max(values[-1], values[k - 1] + operator.bound / most_degree**2)
         cutoff = min(cutoff, (values[k - 1] + operator.bound) / 2, 0.99 * operator.bound)
-        rates = np.array([_growth_rate(value, cutoff, operator.bound) for value in values[:k]])
+        rates = np.array([growth_rate(value, cutoff, operator.bound) for value in values[:k]])
         needed = float((np.log(2 * np.maximum(factors, 0.5)) / rates).max())
         yield pairs, needed
         degree = ceil(min(1.08 * needed + 1, most_degree, _most_growth(block) / rates[n_locked]))
@@ -57,7 +57,7 @@ def _most_growth(block: Block) -> float:
     return -0.75 * log(np.finfo(block.dtype).eps)
 
 
-def _growth_rate(value: float, cutoff: float, bound: float) -> float:
+def growth_rate(value: float, cutoff: float, bound: float) -> float:
     """Return the e-folds that an eigenvector gains on those above the cutoff, with each degree."""
     return acosh(1 + max(2 * (cutoff - value) / (bound - cutoff), 1e-15))
 
@@ -74,8 +74,8 @@ def _filter(
 
     Locked vectors would grow back from rounding noise, so they are projected out on the way.
     """
-    steps = _chebyshev_steps(cutoff, operator.bound, lowest, degree)
-    period = ceil(_most_growth(block) / _growth_rate(0, cutoff, operator.bound))
+    steps = chebyshev_steps(cutoff, operator.bound, lowest, degree)
+    period = ceil(_most_growth(block) / growth_rate(0, cutoff, operator.bound))
     locked = block[:, :n_locked]
 
     def filter_panel(panel: AnyBlock) -> None:
@@ -90,10 +90,10 @@ def _filter(
     operator.map_panels(filter_panel, block[:, n_locked:])
 
 
-def _chebyshev_steps(cutoff: float, bound: float, lowest: float, degree: int) -> Array:
+def chebyshev_steps(cutoff: float, bound: float, lowest: float, degree: int) -> Array:
     """Return the rows (scale, shift, keep) of the recurrence."""
     centre, radius = (bound + cutoff) / 2, (bound - cutoff) / 2
-    rate, orders = _growth_rate(lowest, cutoff, bound), np.arange(degree)
+    rate, orders = growth_rate(lowest, cutoff, bound), np.arange(degree)
     # Tₙ / Tₙ₊₁ at `lowest`, written so that neither overflows.
     ratios = (
         np.exp(-rate) * (1 + np.exp(-2 * rate * orders)) / (1 + np.exp(-2 * rate * (orders + 1)))

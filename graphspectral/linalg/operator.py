@@ -22,7 +22,7 @@ _CACHE_BYTES = 2**24
 
 
 class Laplacian:
-    """A = M⁻¹ (D + τ − W), for a graph without isolated nodes.
+    """A = M⁻¹ (D + τ − W), for a graph without isolated nodes; D adds up absolute weights.
 
     Normalized, the mass M is D + τ. Otherwise it is the largest degree, so that every spectrum
     lies in [0, 2]; `unit` turns an eigenvalue back into one of D − W. Vectors have unit length
@@ -44,16 +44,21 @@ class Laplacian:
         if not 1e-100 < largest < 1e100:
             graph, degrees = as_csr(*graph[:2], graph.weights / largest), degrees / largest
         tau = regularization * degrees.mean()
-        self.graph, self.size, self.n_null = graph, graph.size, int(tau == 0)
+        self.is_signed = bool(graph.weights.min(initial=0) < 0)
+        self.graph, self.size, self.n_null = graph, graph.size, int(not (tau or self.is_signed))
         if mass is None:
             mass = degrees + tau if normalized else np.ones(graph.size)
         mass = mass * ((degrees + tau) / mass).max()
         self.mass = np.maximum(mass, np.finfo(float).tiny * max(1, mass.sum()))
         self.inverse_mass = 1 / self.mass
-        self.ground = tau * self.inverse_mass
         self.metric = self.mass / self.mass.sum()
-        self.diagonal = degrees * self.inverse_mass + self.ground
-        self.bound = float((2 * self.diagonal - self.ground).max())
+        self.diagonal = (degrees + tau) * self.inverse_mass
+        self.bound = float((self.diagonal + degrees * self.inverse_mass).max())
+        # A negative edge gives |w| (yᵢ + yⱼ), which is w (yᵢ − yⱼ) + 2 |w| yᵢ.
+        hostility = (
+            row_sums(as_csr(*graph[:2], np.minimum(graph.weights, 0))) if self.is_signed else 0
+        )
+        self.ground = (tau + 2 * hostility) * self.inverse_mass
         self._stencils: dict[type, Stencil] = {}
         self._work = graph.indptr + _WORK_PER_ROW * np.arange(self.size + 1)
 

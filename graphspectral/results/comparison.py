@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from graphspectral.core.arrays import Array
 from graphspectral.core.errors import InputError, counted, listing
 from graphspectral.core.immutable import Immutable
-from graphspectral.core.names import positions_by_name
+from graphspectral.core.names import rows_among
 from graphspectral.io.node_table import check_distinct
 from graphspectral.results.labels import categorize, count_pairs, named_values, values_by_node
 from graphspectral.results.partition import Partition
@@ -64,8 +61,7 @@ def compare(a: Any, b: Any) -> Comparison:
     if nodes is not None and other_nodes is not None and nodes is not other_nodes:
         for side in (nodes, other_nodes):
             check_distinct(list(side), "a partition")
-        positions = positions_by_name(other_nodes)
-        rows: Array = np.fromiter((positions.get(node, -1) for node in nodes), np.int64)
+        rows = rows_among(nodes, other_nodes)
         first, second = first[rows >= 0], second[rows[rows >= 0]]
     if len(first) != len(second):
         raise InputError(

@@ -1,16 +1,19 @@
 """Node vectors as a result."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
-from graphspectral.core.errors import check_count, counted
+from graphspectral.core.errors import InputError, check_count, counted
 from graphspectral.core.immutable import Immutable
 from graphspectral.core.names import locate, node_index, positions_by_name
+from graphspectral.cuts.rounding import unit_rows
+from graphspectral.results.display import as_html
+from graphspectral.results.newcomers import arrive, neighbour_means
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,24 +34,60 @@ class Embedding(Immutable):
     """A row a node."""
     nodes: Nodes
     method: str
+    columns: Mapping[Hashable, Any] = field(default_factory=dict)
+    """The graph's node attributes."""
+    extension: Array | None = None
+    """The matrix that takes the mean of a new node's neighbours to its row."""
+    row_length: float | None = None
+    basis: Array | None = None
+    """The eigenvectors in half precision, from which `embed` can start again."""
+    unplaced: tuple[Hashable, ...] = ()
+    """The nodes from `with_nodes` that reach no known one; their rows are zero."""
 
     @cached_property
-    def _positions(self) -> dict[Hashable, int]:
+    def positions(self) -> Mapping[Hashable, int]:
+        """The row of each node."""
         return positions_by_name(self.nodes)
 
     def rows(self, nodes: Iterable[Hashable]) -> Array:
         """Return the vectors of these nodes, in the order asked."""
-        return self.vectors[locate(nodes, self._positions)]
+        return self.vectors[locate(nodes, self.positions)]
 
     def most_similar(self, node: Hashable, n: int = 10) -> list[tuple[Hashable, float]]:
         """Return the n other nodes with the highest cosine to this one, each with its cosine."""
-        (row,) = locate([node], self._positions)
+        (row,) = locate([node], self.positions)
         lengths = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
         lengths[lengths == 0] = 1
         cosines = self.vectors @ (self.vectors[row] / lengths[row]) / lengths
         ranking = np.argsort(-cosines, kind="stable")
         nearest = ranking[ranking != row][: check_count("n", n)]
         return [(self.nodes[other], float(cosines[other])) for other in nearest]
+
+    def with_nodes(self, edges: Any) -> "Embedding":
+        """Return this embedding with rows for the new nodes in `edges`, without a new solve.
+
+        A new row is the mean of its neighbours' rows over the eigenvalues (Nyström's extension).
+        Edges among newcomers count, and old rows stay as they are.
+
+        >>> features = gs.embed(nx.ring_of_cliques(4, 6), 4)
+        >>> grown = features.with_nodes([("new", 2), ("new", 3), ("x", "y")])
+        >>> grown.most_similar("new", 1)[0][0] in range(6), grown.unplaced
+        (True, ('x', 'y'))
+        """
+        if self.extension is None:
+            raise InputError("a directed embedding cannot place new nodes; embed the graph again")
+        arrival = arrive(edges, self.positions, self.unplaced)
+        rows = (neighbour_means(arrival, self.vectors) @ self.extension).astype(self.vectors.dtype)
+        if self.row_length:
+            rows = unit_rows(rows, self.row_length)
+        return replace(
+            self,
+            vectors=np.vstack([self.vectors, rows]),
+            nodes=(*self.nodes, *arrival.names),
+            columns={name: values + [None] * len(rows) for name, values in self.columns.items()},
+            basis=None if self.basis is None else np.pad(self.basis, ((0, len(rows)), (0, 0))),
+            unplaced=self.unplaced + arrival.unplaced,
+        )
 
     def to_pandas(self) -> "pd.DataFrame":
         """Return the vectors, indexed by node, in columns x0, x1, …"""
@@ -61,7 +100,7 @@ class Embedding(Immutable):
         return self.rows([node])[0]
 
     def __contains__(self, node: Hashable) -> bool:
-        return node in self._positions
+        return node in self.positions
 
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self.nodes)
@@ -72,6 +111,11 @@ class Embedding(Immutable):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.vectors, dtype=dtype, copy=copy)
 
+    def _repr_html_(self) -> str:
+        head = replace(self, vectors=self.vectors[:11], nodes=self.nodes[:11])
+        return as_html(self, head.to_pandas())
+
     def __repr__(self) -> str:
         size = counted(self.vectors.shape[1], "dimension")
+        size += f"; {len(self.unplaced):,} unplaced" * bool(self.unplaced)
         return f"<Embedding: {self.method} of {counted(len(self), 'node')} in {size}>"

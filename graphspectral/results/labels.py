@@ -12,6 +12,7 @@ from graphspectral.core.graph import Graph
 from graphspectral.core.names import locate
 from graphspectral.io.convert import is_instance
 from graphspectral.io.objects import igraph_nodes
+from graphspectral.results.embedding import Embedding
 from graphspectral.results.partition import Partition
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def named_values(parts: Any) -> tuple[Collection[Hashable] | None, Any]:
     return None, items
 
 
-def values_by_node(graph: Graph, parts: Any, complete: bool = True) -> "pd.Categorical":
+def values_by_node(graph: Graph | Embedding, parts: Any, complete: bool = True) -> "pd.Categorical":
     """Return each node's value in the graph's order; `complete` refuses a node without one."""
     import pandas as pd
 
@@ -60,14 +61,14 @@ def values_by_node(graph: Graph, parts: Any, complete: bool = True) -> "pd.Categ
     found = categorize(values)
     if nodes is not None and nodes is not graph.nodes:
         rows = locate(nodes, graph.positions)
-        counts = np.bincount(rows, minlength=graph.n_nodes)
+        counts = np.bincount(rows, minlength=len(graph.nodes))
         if counts.max(initial=0) > 1:
             raise InputError(f"the node {brief(graph.nodes[int(counts.argmax())])} is listed twice")
-        codes = np.full(graph.n_nodes, -1)
+        codes = np.full(len(graph.nodes), -1)
         codes[rows] = found.codes
         found = pd.Categorical.from_codes(codes, found.categories)
-    if len(found) != graph.n_nodes:
-        raise InputError(f"there are {len(found):,} labels for {counted(graph.n_nodes, 'node')}")
+    if len(found) != len(graph.nodes):
+        raise InputError(f"there are {len(found):,} labels for {counted(len(graph.nodes), 'node')}")
     if complete and len(missing := np.flatnonzero(found.codes < 0)):
         names = listing(graph.nodes[row] for row in missing.tolist())
         raise InputError(f"no part holds {counted(len(missing), 'node')}: {names}")

@@ -1,7 +1,7 @@
 """A division of a graph's nodes, as a result."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, overload
@@ -12,12 +12,21 @@ from graphspectral.core.arrays import Array, Nodes, frozen, members_by_label
 from graphspectral.core.errors import InputError, counted, listing
 from graphspectral.core.graph import Graph
 from graphspectral.core.immutable import Immutable
-from graphspectral.core.names import locate, node_index
+from graphspectral.core.names import locate, node_index, take
+from graphspectral.cuts.likelihood import fit_rates
+from graphspectral.cuts.moves import improve
+from graphspectral.cuts.objectives import modularity_objective
+from graphspectral.cuts.overlap import membership_shares
 from graphspectral.cuts.scores import Totals, part_totals, share, strongest_rivals
+from graphspectral.io.convert import as_unsigned
+from graphspectral.linalg.coarsening import Level, renumber
+from graphspectral.results.display import as_html
+from graphspectral.results.newcomers import arrive, grown, voted_labels
 
 if TYPE_CHECKING:
     import igraph
     import pandas as pd
+    import scipy.sparse as sp
 
 _TOP_MEMBERS = 3
 
@@ -48,6 +57,8 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
     """For each number of communities that was weighed, the nats of description that it saves."""
     lower_bound: float | None = None
     """From `partition`: the sum of the k lowest eigenvalues. No normalized cut is below it."""
+    unplaced: tuple[Hashable, ...] = ()
+    """The nodes from `with_nodes` that reach no known one; they lie in strays."""
 
     @property
     def nodes(self) -> Nodes:
@@ -62,7 +73,7 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
     @cached_property
     def sizes(self) -> Array:
         """The number of nodes in each part."""
-        return frozen(np.bincount(self.labels))
+        return frozen(np.bincount(self.labels, minlength=self.n_communities))
 
     @property
     def normalized_cut(self) -> float:
@@ -85,6 +96,50 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
         own, rival = strongest_rivals(self.graph.csr, self.labels)
         return frozen(share(own - rival, self.graph.degrees))
 
+    @cached_property
+    def frustration(self) -> float:
+        """The share of all absolute weight that is positive across parts or negative inside."""
+        edges = self.graph.adjacency.tocoo()
+        is_against = (self.labels[edges.row] == self.labels[edges.col]) == (edges.data < 0)
+        return float(abs(edges.data[is_against]).sum() / (self.graph.degrees.sum() or 1))
+
+    @property
+    def memberships(self) -> "sp.csr_array":
+        """A sparse row of shares for each node, over its part and any that it also belongs to."""
+        return membership_shares(self.graph.adjacency, self.labels, self._totals)
+
+    def overlapping(self) -> list[frozenset[Hashable]]:
+        """Return the parts, each with the nodes of other parts that belong to it too."""
+        columns = self.memberships.tocsc()
+        return [
+            frozenset(take(self.nodes, rows))
+            for rows in np.split(columns.indices, columns.indptr[1:-1])
+        ]
+
+    def with_nodes(self, edges: Any) -> "Partition":
+        """Return this partition with the new nodes in `edges`, each in the part that fits it best.
+
+        Edges among newcomers count, and old nodes keep their labels.
+
+        >>> found = gs.communities(nx.barbell_graph(4, 0)).with_nodes([(7, "new"), ("x", "y")])
+        >>> found.label_of("new"), found.unplaced
+        (1, ('x', 'y'))
+        """
+        totals, arrival = self._totals, arrive(edges, self.graph.positions, self.unplaced)
+        graph = as_unsigned(grown(self.graph, arrival), "with_nodes")
+        labels = voted_labels(arrival, self.labels)
+        new = np.arange(len(self.labels), graph.n_nodes, dtype=np.int32)
+        if len(lost := new[arrival.anchors < 0]):
+            labels[lost] = len(self) + renumber(graph.components.labels[lost])[0]
+        resolution = fit_rates(totals).resolution if self.graph.n_edges else 1
+        objective = modularity_objective(resolution, graph.degrees.sum() or 1, keeps_parts=True)
+        level = Level(graph.csr, graph.degrees, graph.degrees)
+        improve(level, labels, objective, new[arrival.anchors >= 0], only=True)
+        unplaced = self.unplaced + arrival.unplaced
+        return replace(
+            self, labels=labels.astype(np.int64), graph=graph, lower_bound=None, unplaced=unplaced
+        )
+
     def label_of(self, node: Hashable) -> int:
         """Return the number of the part that holds the node."""
         return int(self.labels[locate([node], self.graph.positions)[0]])
@@ -101,9 +156,10 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
         inner, _ = strongest_rivals(self.graph.csr, self.labels)
         ranking = np.lexsort((-inner, self.labels))
         starts = (np.cumsum(sizes) - sizes)[: self.n_communities]
+        counts = np.minimum(sizes, _TOP_MEMBERS).tolist()
         tops = [
-            [self.nodes[row] for row in ranking[start : start + min(size, _TOP_MEMBERS)].tolist()]
-            for start, size in zip(starts.tolist(), sizes.tolist(), strict=False)
+            [*take(self.nodes, ranking[i : i + n])]
+            for i, n in zip(starts.tolist(), counts, strict=False)
         ]
         table = pd.DataFrame(
             {
@@ -143,12 +199,13 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
 
     @cached_property
     def _totals(self) -> Totals:
-        return part_totals(self.graph.csr, self.graph.degrees, self.labels, len(self))
+        graph = as_unsigned(self.graph, "this score")
+        return part_totals(graph.csr, graph.degrees, self.labels, len(self))
 
     @cached_property
     def _sets(self) -> list[frozenset[Hashable]]:
         members, bounds = members_by_label(self.labels, len(self))
-        names = list(map(self.nodes.__getitem__, members.tolist()))
+        names = take(self.nodes, members)
         return [frozenset(names[start:stop]) for start, stop in pairwise(bounds.tolist())]
 
     @overload
@@ -164,6 +221,13 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
     def __eq__(self, other: object) -> bool:
         return self._sets == list(other) if isinstance(other, Sequence) else NotImplemented
 
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        return as_html(
+            self, pd.DataFrame({"size": self.sizes}) if self.graph.signed else self.summary()
+        )
+
     def __repr__(self) -> str:
         noun = ("community", "communities") if self.lower_bound is None else ("part", "parts")
         facts = [counted(self.n_communities, *noun)]
@@ -172,7 +236,12 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
         if n_strays := len(self) - self.n_communities:
             n_nodes = int(self.is_stray.sum())
             facts.append(f"{counted(n_strays, 'stray')} with {counted(n_nodes, 'node')}")
-        facts.append(f"modularity {self.modularity:.3f}, normalized cut {self.normalized_cut:.3g}")
+        if self.graph.signed:
+            facts.append(f"frustration {self.frustration:.3f}")
+        elif self.graph.n_edges:
+            facts.append(
+                f"modularity {self.modularity:.3f}, normalized cut {self.normalized_cut:.3g}"
+            )
         if self.lower_bound is not None:
             facts[-1] += f" (lower bound {self.lower_bound:.3g})"
         if self.selection is not None:

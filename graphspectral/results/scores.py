@@ -9,7 +9,7 @@ from typing import Any
 from graphspectral.core.arrays import Array
 from graphspectral.core.errors import check_number
 from graphspectral.cuts.scores import Totals, part_totals
-from graphspectral.io.convert import as_graph
+from graphspectral.io.convert import as_unsigned
 from graphspectral.results.labels import values_by_node
 
 
@@ -51,6 +51,6 @@ def conductance(graph: Any, parts: Any) -> Array:
 
 def totals_of(graph: Any, parts: Any) -> Totals:
     """Return the size, volume and cut of each part."""
-    graph = as_graph(graph)
+    graph = as_unsigned(graph, "this score")
     values = values_by_node(graph, parts)
     return part_totals(graph.csr, graph.degrees, values.codes, len(values.categories))

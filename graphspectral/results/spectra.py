@@ -12,7 +12,8 @@ from graphspectral.core.errors import counted
 from graphspectral.core.graph import Graph
 from graphspectral.core.immutable import Immutable
 from graphspectral.core.names import node_index
-from graphspectral.cuts.sweep import sweep_cut
+from graphspectral.cuts.sweep import split_at, sweep_profile
+from graphspectral.results.display import as_html
 from graphspectral.results.partition import Partition, make_partition
 
 if TYPE_CHECKING:
@@ -46,6 +47,11 @@ class Spectrum(Immutable):
 
         columns = [f"v{i}" for i in range(len(self.values))]
         return pd.DataFrame(self.vectors, node_index(self.nodes), columns, copy=True)
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        return as_html(self, pd.DataFrame({"eigenvalue": self.values, "residual": self.residuals}))
 
     def __repr__(self) -> str:
         shown = [f"{value:.4g}" for value in self.values[:6]] + ["…"] * (len(self.values) > 6)
@@ -86,9 +92,17 @@ class Fiedler(Immutable):
         return float(low / 2), float(np.sqrt(2 * high))
 
     @cached_property
+    def _entries(self) -> Array:
+        return self.vector / (np.sqrt(self.graph.degrees) if self.kind == "symmetric" else 1)
+
+    @cached_property
     def _ranking(self) -> Array:
-        scales = np.sqrt(self.graph.degrees) if self.kind == "symmetric" else 1
-        return np.argsort(self.vector / scales, kind="stable")
+        return np.argsort(self._entries, kind="stable")
+
+    def sweep(self) -> tuple[Array, Array]:
+        """Return the entries in `order()`, and the conductance of a cut after all but the last."""
+        cuts, heads, tails = sweep_profile(self.graph.csr, self._ranking)
+        return self._entries[self._ranking], cuts / np.minimum(heads, tails)
 
     def order(self) -> list[Hashable]:
         """Return the nodes along the vector; a symmetric one is first divided by √degree."""
@@ -96,13 +110,16 @@ class Fiedler(Immutable):
 
     def cut(self) -> Partition:
         """Return the split of `order()` into a head and a tail that has the least conductance."""
-        return make_partition(self.graph, sweep_cut(self.graph.csr, self._ranking))
+        return make_partition(self.graph, split_at(self._ranking, self.sweep()[1]))
 
     def to_pandas(self) -> "pd.Series":
         """Return the vector, indexed by node."""
         import pandas as pd
 
         return pd.Series(self.vector, node_index(self.nodes), name="fiedler", copy=True)
+
+    def _repr_html_(self) -> str:
+        return as_html(self, self.to_pandas().iloc[self._ranking[:11]].to_frame())
 
     def __repr__(self) -> str:
         return (

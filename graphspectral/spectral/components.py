@@ -1,6 +1,7 @@
 """Solving a graph one connected component at a time."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from graphspectral.core.arrays import Array
 from graphspectral.core.components import in_kernel_order, subgraph
 from graphspectral.core.graph import Graph
+from graphspectral.core.memory import check_fits
 from graphspectral.linalg.dense import stacked_eigenpairs
 from graphspectral.linalg.eigensolver import lowest_eigenpairs
 from graphspectral.linalg.operator import Laplacian
@@ -16,6 +18,17 @@ _STACKED_SIZE = 48
 _STACKED_VALUES = 2**21
 # A search this shallow meets a graph with no locality for reordering to bring out.
 _SHALLOW = 7
+
+
+@dataclass
+class Solutions:
+    """The lowest eigenpairs of a whole graph."""
+
+    values: Array
+    vectors: Array
+    residuals: Array
+    solver: str
+    n_iterations: int
 
 
 class Solved(NamedTuple):
@@ -30,6 +43,26 @@ class Solved(NamedTuple):
     residuals: Array
     solver: str = "dense"
     n_iterations: int = 0
+
+
+def lowest_solutions(
+    graph: Graph, k: int, normalized: bool, tol: float, rng: np.random.Generator
+) -> Solutions:
+    """Solve L y = λ M y on a whole graph.
+
+    Each vector lives on one component, where its mass-weighted mean square is 1.
+    """
+    check_fits(8 * k * graph.n_nodes, f"{k:,} eigenvectors", "ask for fewer")
+    labels, n_null = graph.components.labels, min(k, len(graph.components.sizes))
+    values, vectors, residuals = np.zeros(k), np.zeros((graph.n_nodes, k)), np.zeros(k)
+    solver, n_iterations = "components", 0
+    if k > n_null:
+        solved = list(solve_components(graph, k - n_null + 1, normalized, tol, rng))
+        _merge_lowest(solved, values[n_null:], vectors[:, n_null:], residuals[n_null:])
+        solver, n_iterations = solved[0].solver, sum(batch.n_iterations for batch in solved)
+    in_null = np.flatnonzero(labels < n_null)
+    vectors[in_null, labels[in_null]] = 1
+    return Solutions(values, vectors, residuals, solver, n_iterations)
 
 
 def solve_components(
@@ -67,6 +100,25 @@ def solve_components(
                 values, vectors, residuals = (array[precise] for array in arrays)
                 yield Solved(members[precise], values, vectors, residuals)
             yield from map(solve_one, batch[~precise])
+
+
+def _merge_lowest(solved: list[Solved], values: Array, vectors: Array, residuals: Array) -> None:
+    """Fill the outputs with the lowest nonzero eigenpairs of all components."""
+    candidates = np.concatenate([batch.values[:, 1:].ravel() for batch in solved])
+    chosen = np.argsort(candidates, kind="stable")[: len(values)]
+    values[:] = candidates[chosen]
+    first = 0
+    for batch in solved:
+        n_components, n_pairs = batch.values[:, 1:].shape
+        columns = np.flatnonzero((chosen >= first) & (chosen < first + n_components * n_pairs))
+        components, pairs = np.divmod(chosen[columns] - first, n_pairs)
+        residuals[columns] = batch.residuals[components, pairs + 1]
+        if np.array_equal(pairs, np.arange(len(values))) and n_components == 1:
+            vectors[batch.members[0]] = batch.vectors[0, :, 1:]  # whole rows: far faster
+        else:
+            rows = batch.members[components]
+            vectors[rows, columns[:, None]] = batch.vectors[components, :, pairs + 1]
+        first += n_components * n_pairs
 
 
 def fix_signs(vectors: Array) -> None:

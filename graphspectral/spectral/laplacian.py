@@ -19,7 +19,7 @@ def laplacian(graph: Any, kind: Kind = "symmetric") -> sp.csr_array:
     - "random_walk": I − D⁻¹ A
     - "combinatorial": D − A
 
-    An isolated node has a row of zeros in all three.
+    An isolated node has a row of zeros in all three. On a signed graph D adds up absolute weights.
 
     >>> gs.laplacian(nx.path_graph(3), "random_walk").toarray()
     array([[ 1. , -1. ,  0. ],

@@ -1,0 +1,71 @@
+"""Groups of rows and groups of columns that belong together."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphspectral.community.communities import in_main_components
+from graphspectral.community.fitting import REGULARIZATION
+from graphspectral.core.arrays import Array, Seed
+from graphspectral.core.components import subgraph
+from graphspectral.core.errors import check_count
+from graphspectral.core.graph import Graph
+from graphspectral.core.threads import using_threads
+from graphspectral.cuts.blockmodel import refine_blocks
+from graphspectral.cuts.kmeans import kmeans
+from graphspectral.cuts.merging import fill_up
+from graphspectral.cuts.rounding import unit_rows
+from graphspectral.io.two_mode import two_mode
+from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.rough import rough_eigenpairs
+from graphspectral.results.partition import Partition
+
+
+class Coclusters(NamedTuple):
+    """Two partitions, from `coclusters`: row community i links mostly to column community i.
+
+    >>> rows, columns = gs.coclusters(np.array([[1, 1, 0], [0, 0, 1]]), 2)
+    >>> columns.labels
+    array([0, 0, 1])
+    """
+
+    rows: Partition
+    columns: Partition
+
+
+def coclusters(graph: Any, k: int, *, rng: Seed = 0, n_jobs: int | None = None) -> Coclusters:
+    """Group the senders and the receivers of a directed graph, the two sides of a bipartite one,
+    or the rows and columns of any matrix M.
+
+    Each side is k-means on the unit rows of the singular vectors of
+    (D_rows + τ)^-½ M (D_columns + τ)^-½ (Rohe, Qin and Yu, 2016), refined under a block model.
+    Nodes outside the main components, such as those that send nothing, are strays.
+
+    >>> women, events = gs.coclusters(nx.davis_southern_women_graph(), 2)
+    >>> women.label_of("Evelyn Jefferson") == events.label_of("E1") != events.label_of("E14")
+    True
+    """
+    rows, columns, joint = two_mode(graph)
+    is_main = in_main_components(joint, check_count("k", k, joint.n_nodes, "a group needs a node"))
+    members, n_rows = np.flatnonzero(is_main), int(is_main[: rows.n_nodes].sum())
+    most = min(n_rows, len(members) - n_rows)
+    k = check_count("k", k, most, "each group needs a row and a column that have edges")
+    generator = np.random.default_rng(rng)
+    with using_threads(n_jobs):
+        main = joint.csr if is_main.all() else subgraph(joint.csr, members)
+        pairs = rough_eigenpairs(Laplacian(main, regularization=REGULARIZATION), k, generator)
+        sides = np.split(unit_rows(pairs.vectors[:, :k]), [n_rows])
+        first, second = (fill_up(kmeans(side, k, 4, generator), k) for side in sides)
+        matrix = joint.adjacency[members[:n_rows]][:, members[n_rows:]]
+        labels = np.concatenate(refine_blocks(matrix, first, second, k))
+    found = joint.components.labels + np.int64(k)
+    found[members] = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+    return Coclusters(
+        _side(rows, found[: rows.n_nodes], k), _side(columns, found[rows.n_nodes :], k)
+    )
+
+
+def _side(graph: Graph, labels: Array, k: int) -> Partition:
+    """Keep the communities' numbers, and close the gaps among the strays'."""
+    labels[labels >= k] = k + np.unique(labels[labels >= k], return_inverse=True)[1]
+    return Partition(labels, k, graph)

@@ -1,0 +1,140 @@
+"""The community around a few nodes, found without looking at the rest of the graph."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from graphspectral.core.arrays import Array, Csr
+from graphspectral.core.components import subgraph
+from graphspectral.core.errors import InputError, check_number, counted, listing
+from graphspectral.core.graph import Graph
+from graphspectral.core.kernels import kernel
+from graphspectral.core.names import locate, take
+from graphspectral.cuts.sweep import sweep_profile
+from graphspectral.io.convert import as_unsigned
+
+
+class LocalCommunity(frozenset[Hashable]):
+    """A set of nodes with its `conductance`, from `local_community`.
+
+    >>> gs.local_community(nx.barbell_graph(5, 0), [0])
+    <LocalCommunity: 5 nodes, conductance 0.0476: 0, 1, 2, 3, 4>
+    """
+
+    conductance: float
+
+    def __repr__(self) -> str:
+        size = counted(len(self), "node")
+        return f"<LocalCommunity: {size}, conductance {self.conductance:.3g}: {listing(self)}>"
+
+
+class _Scratch(NamedTuple):
+    """Arrays as long as the graph, which each search leaves as it found them."""
+
+    masses: Array
+    """For each node its residual, its rank and its degree, side by side in cache."""
+    positions: Array
+    touched: Array
+    ring: Array
+    volume: float
+
+
+_spare: WeakKeyDictionary[Graph, list[_Scratch]] = WeakKeyDictionary()
+
+
+def local_community(
+    graph: Any, seeds: Iterable[Hashable], *, alpha: float = 0.1, epsilon: float = 1e-5
+) -> LocalCommunity:
+    """Return the set around the seeds with the least conductance along their PageRank.
+
+    This is the push method of Andersen, Chung and Lang (2006): a lazy walk restarts with
+    probability `alpha`, and a node passes its residual on while that exceeds `epsilon` for each
+    edge of mean weight. At most 1 / (alpha · epsilon) edges are visited, whatever the graph's
+    size; lower `epsilon` to reach larger communities. Convert the graph once for many calls.
+
+    >>> sorted(gs.local_community(nx.barbell_graph(4, 0), [6]))
+    [4, 5, 6, 7]
+    """
+    graph = as_unsigned(graph, "local_community")
+    alpha, epsilon = (
+        check_number("alpha", alpha, 1e-4, 1),
+        check_number("epsilon", epsilon, 1e-12, 1),
+    )
+    if isinstance(seeds, str) or not isinstance(seeds, Iterable):
+        seeds = [seeds]
+    starts = locate(dict.fromkeys(seeds), graph.positions)
+    if not len(starts):
+        raise InputError("seeds must name at least one node")
+    members, conductance = starts, 0.0
+    if graph.degrees[starts].any():
+        members, conductance = _search(graph, starts, alpha, epsilon)
+    found = LocalCommunity(take(graph.nodes, members))
+    found.conductance = conductance
+    return found
+
+
+def _search(graph: Graph, starts: Array, alpha: float, epsilon: float) -> tuple[Array, float]:
+    pool = _spare.setdefault(graph, [])
+    try:
+        scratch = pool.pop()
+    except IndexError:
+        masses = np.zeros((graph.n_nodes, 3))
+        masses[:, 2] = graph.degrees
+        positions, touched, ring = np.full((3, graph.n_nodes), -1, np.int32)
+        scratch = _Scratch(masses, positions, touched, ring, graph.degrees.sum())
+    masses, positions, degrees = scratch.masses, scratch.positions, graph.degrees
+    masses[starts, 0] = degrees[starts] / degrees[starts].sum()
+    threshold = epsilon * 2 * graph.n_edges / scratch.volume
+    touched = scratch.touched[
+        : _push(graph.csr, scratch, starts[degrees[starts] > 0], alpha, threshold)
+    ]
+    masses[starts, 1] = 0  # the seeds come first, whatever their rank
+    reached = touched[masses[touched, 1] > 0]
+    ranking = np.append(
+        starts, reached[np.argsort(-masses[reached, 1] / masses[reached, 2], kind="stable")]
+    )
+    masses[touched, :2] = 0
+
+    positions[ranking] = np.arange(len(ranking))
+    inner = subgraph(graph.csr, ranking, positions)
+    positions[ranking] = -1
+    pool.append(scratch)
+    cuts, heads, tails = sweep_profile(
+        inner, np.arange(len(ranking)), degrees[ranking], scratch.volume
+    )
+    # Past half of the graph, a low conductance would describe the other side.
+    allowed = slice(len(starts) - 1, max(len(starts), int(np.sum(heads <= tails * (1 + 1e-9)))))
+    smaller = np.minimum(heads, tails)[allowed]
+    conductances = cuts[allowed] / np.where(smaller > 0, smaller, 1)
+    return ranking[: len(starts) + conductances.argmin()], float(conductances.min())
+
+
+@kernel
+def _push(graph: Csr, scratch: _Scratch, starts: Array, alpha: float, threshold: float) -> int:
+    """Push until every residual is small, and count the nodes that were touched."""
+    masses, ring, touched = scratch.masses, scratch.ring, scratch.touched
+    head = n_waiting = n_touched = 0
+    for seed in starts:
+        ring[n_waiting] = touched[n_touched] = seed
+        masses[seed, 0] = max(masses[seed, 0], threshold * masses[seed, 2])  # marks it as waiting
+        n_waiting += 1
+        n_touched += 1
+    kept = 2 * alpha / (1 + alpha)  # what a lazy walk leaves behind if it is pushed without end
+    while n_waiting:
+        node = ring[head]
+        head, n_waiting = (head + 1) % len(ring), n_waiting - 1
+        masses[node, 1] += kept * masses[node, 0]
+        flow, masses[node, 0] = (1 - kept) * masses[node, 0] / masses[node, 2], 0.0
+        for edge in range(np.uint64(graph.indptr[node]), np.uint64(graph.indptr[node + 1])):
+            other = graph.indices[edge]
+            before, limit = masses[other, 0], threshold * masses[other, 2]
+            masses[other, 0] = max(before + flow * graph.weights[edge], 1e-300)
+            if before == 0 and masses[other, 1] == 0:
+                touched[n_touched] = other
+                n_touched += 1
+            if before < limit <= masses[other, 0]:
+                ring[(head + n_waiting) % len(ring)] = other
+                n_waiting += 1
+    return n_touched

@@ -1,0 +1,42 @@
+"""Communities of a graph that has changed a little, starting from the earlier ones."""
+
+import numpy as np
+
+from graphspectral.community.fitting import polish
+from graphspectral.core.arrays import Array
+from graphspectral.core.components import nearest_marked
+from graphspectral.core.errors import InputError
+from graphspectral.core.graph import Graph
+from graphspectral.core.names import rows_among
+from graphspectral.linalg.coarsening import Level, renumber
+from graphspectral.results.partition import Partition, make_partition
+
+
+def follow(
+    graph: Graph, earlier: Partition, resolution: float | None, rng: np.random.Generator
+) -> Partition:
+    """Carry the labels over by name, give new nodes their nearest neighbour's, and refine.
+
+    Communities keep their numbers, unless one has lost all its nodes. A component that holds no
+    node of theirs is a stray, or a new community where the number of communities was chosen.
+    """
+    rows = rows_among(graph.nodes, earlier.nodes)
+    is_member = (rows >= 0) & ~earlier.is_stray[rows] & (graph.degrees > 0)
+    if not is_member.any():
+        raise InputError("no node with an edge is in a community of `start`; do the names match?")
+    anchors = nearest_marked(graph.csr, is_member)
+    reached = anchors >= 0
+    labels: Array = np.empty(graph.n_nodes, np.int32)
+    labels[reached], k = renumber(earlier.labels[rows[anchors[reached]]])
+    n_communities = k
+    if not reached.all():
+        is_stray = (graph.degrees == 0) | (earlier.selection is None)
+        rest = make_partition(
+            graph, np.where(reached, 0, graph.components.labels + 1), is_stray | reached
+        )
+        labels[~reached] = k + renumber(rest.labels[~reached])[0]
+        n_communities += rest.n_communities
+    level = Level(graph.csr, graph.degrees, graph.degrees)
+    labels = polish(level, labels, 0 if graph.signed else resolution, rng, n_cycles=0)
+    selection = earlier.selection and "an earlier result"
+    return Partition(labels.astype(np.int64), n_communities, graph, selection, resolution)

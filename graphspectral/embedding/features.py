@@ -1,0 +1,139 @@
+"""Node features for machine learning."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from graphspectral.core.arrays import Array, Seed
+from graphspectral.core.errors import InputError, check_count
+from graphspectral.core.graph import Graph
+from graphspectral.core.memory import check_fits
+from graphspectral.core.names import rows_among
+from graphspectral.core.threads import using_threads
+from graphspectral.cuts.rounding import unit_rows
+from graphspectral.io.convert import as_graph, as_unsigned
+from graphspectral.io.two_mode import dilation
+from graphspectral.linalg.dominant import dominant_eigenpairs
+from graphspectral.linalg.operator import Laplacian
+from graphspectral.results.embedding import Embedding
+from graphspectral.spectral.components import fix_signs
+
+_REGULARIZATION = 0.25
+_ROLE_WEIGHT = 0.8
+# Rows this long suit the default penalty of linear classifiers.
+_ROW_LENGTH = 1.6
+_MOST_ALIGNED_ROWS = 20_000
+
+
+def embed(
+    graph: Any,
+    dim: int = 128,
+    *,
+    directed: bool = False,
+    start: Embedding | None = None,
+    rng: Seed = 0,
+    n_jobs: int | None = None,
+) -> Embedding:
+    """Return float32 features for each node, from the strongest eigenvectors of
+    (D + τ)^-½ A (D + τ)^-½.
+
+    Positive eigenvalues tell a node's group, and negative ones its role. Each vector is weighted
+    by |λ|; each row is scaled to one length, averaged with its neighbours' and scaled again.
+    Isolated nodes get zeros, and so do dimensions beyond the number of nodes.
+
+    `directed` fills half of each row with how the node sends, and half with how it receives.
+    `start`, the embedding of an earlier state of the graph, saves most of the work and keeps
+    its axes.
+
+    >>> features = gs.embed(nx.les_miserables_graph(), 16)
+    >>> features.vectors.shape, features.vectors.dtype
+    ((77, 16), dtype('float32'))
+    """
+    graph, dim = as_graph(graph), check_count("dim", dim)
+    check_fits(28 * dim * graph.n_nodes * (1 + directed), f"{dim:,} dimensions", "ask for fewer")
+    generator = np.random.default_rng(rng)
+    with using_threads(n_jobs):
+        if directed:
+            if dim % 2 or start is not None:
+                raise InputError("directed=True needs an even dim, and cannot take a start")
+            return _both_roles(as_unsigned(graph, "a directed embedding"), dim, generator)
+        if start is None:
+            return _embed(graph, dim, None, generator)
+        if not isinstance(start, Embedding) or start.basis is None or start.vectors.shape[1] != dim:
+            raise InputError(f"start must be an undirected result of embed with dim={dim}")
+        rows = rows_among(graph.nodes, start.nodes)
+        if not (rows >= 0).any():
+            raise InputError("start has none of this graph's nodes; do the names match?")
+        known = start.basis[rows].astype(np.float32)
+        known[rows < 0] = 0
+        return _aligned(_embed(graph, dim, known, generator), start, rows)
+
+
+def _embed(graph: Graph, dim: int, known: Array | None, rng: np.random.Generator) -> Embedding:
+    values, basis = np.zeros(0), np.zeros((graph.n_nodes, 0), np.float32)
+    features = basis
+    if graph.n_edges:
+        operator = Laplacian(graph.csr, regularization=_REGULARIZATION)
+        values, basis = dominant_eigenpairs(operator, dim, rng, known)
+        fix_signs(basis)
+        features = _features(graph, operator, values, basis, rng)
+    if spare := dim - len(values):
+        values, features = np.pad(values, (0, spare)), np.pad(features, ((0, 0), (0, spare)))
+    # A node's entry is its neighbours' mean over λ; a small λ would only blow up noise.
+    extension = np.diag(np.sign(values) / np.maximum(abs(values), 0.3)).astype(np.float32)
+    basis *= np.float32(graph.n_nodes**0.5)
+    return Embedding(
+        features,
+        graph.nodes,
+        "features",
+        graph.columns,
+        extension,
+        _ROW_LENGTH,
+        basis.astype(np.float16),
+    )
+
+
+def _features(
+    graph: Graph, operator: Laplacian, values: Array, basis: Array, rng: np.random.Generator
+) -> Array:
+    weights = (abs(values) * np.where(values < 0, _ROLE_WEIGHT, 1)).astype(np.float32)
+    rows = operator.new_block(len(values), np.float32, unit_rows(basis * weights))
+    image = operator.new_block(len(values), np.float32)
+    operator.apply(rows, image)
+    rows, image = rows[:, : len(values)], image[:, : len(values)]
+    # rows − image adds up the neighbours; this makes it their mean, turned round where λ < 0.
+    np.subtract(rows, image, out=image)
+    tau = _REGULARIZATION * graph.degrees.mean()
+    image /= np.maximum(graph.degrees / (graph.degrees + tau), 1e-3).astype(np.float32)[:, None]
+    image *= np.sign(values).astype(np.float32)
+    rows += image
+    del image
+
+    # A component too small for any of the vectors has only noise, so it gets its own direction.
+    labels = graph.components.labels
+    is_small = np.bincount(labels, np.einsum("ij,ij->i", basis, basis)) < 0.5
+    members = np.flatnonzero(is_small[labels] & (graph.degrees > 0))
+    owners = np.unique(labels[members], return_inverse=True)[1]
+    directions = rng.standard_normal((owners.max(initial=-1) + 1, len(values)), np.float32)
+    rows[members] = unit_rows(rows[members]) / 3 + unit_rows(directions)[owners]
+    rows[graph.degrees == 0] = 0
+    return unit_rows(rows, _ROW_LENGTH)
+
+
+def _both_roles(graph: Graph, dim: int, rng: np.random.Generator) -> Embedding:
+    """Embed [[0, M], [Mᵀ, 0]]. Its eigenvalues pair up as ±σ, and one of each pair is enough."""
+    joint = _embed(dilation(graph.adjacency if graph.arcs is None else graph.arcs), dim, None, rng)
+    assert joint.extension is not None
+    positive = np.sort(np.argsort(-np.sign(joint.extension.diagonal()), kind="stable")[: dim // 2])
+    roles = np.split(unit_rows(joint.vectors[:, positive], _ROW_LENGTH / 2**0.5), 2)
+    return Embedding(np.hstack(roles), graph.nodes, "directed features", graph.columns)
+
+
+def _aligned(found: Embedding, start: Embedding, rows: Array) -> Embedding:
+    """Turn the axes to lie as near as they can to the earlier ones (orthogonal Procrustes)."""
+    shared = np.flatnonzero(rows >= 0)
+    shared = shared[:: 1 + len(shared) // _MOST_ALIGNED_ROWS]
+    left, _, right = np.linalg.svd(found.vectors[shared].T @ start.vectors[rows[shared]])
+    turn = left @ right
+    return replace(found, vectors=found.vectors @ turn, extension=turn.T @ found.extension @ turn)

@@ -1,0 +1,6 @@
+"""scikit-learn estimators: thin shells over `communities`, `eigenmap` and `embed`."""
+
+from graphspectral.estimators.nodes import NodeEmbedding
+from graphspectral.estimators.spectral import SpectralClustering, SpectralEmbedding
+
+__all__ = ["NodeEmbedding", "SpectralClustering", "SpectralEmbedding"]

@@ -1,0 +1,139 @@
+"""Stand-ins for scikit-learn's SpectralClustering and SpectralEmbedding."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+
+from graphspectral.community.communities import communities
+from graphspectral.core.arrays import Array
+from graphspectral.cuts.blockmodel import indicator
+from graphspectral.embedding.eigenmap import eigenmap
+from graphspectral.estimators.base import GraphEstimator, seed_of
+from graphspectral.spectral.spectrum import DEFAULT_TOLERANCE
+
+
+class SpectralClustering(ClusterMixin, GraphEstimator):
+    """`communities` on a graph of X, with the parameters of scikit-learn's class.
+
+    `n_clusters=None` chooses the number. Strays get the label −1, and `partition_` is the whole
+    result. `eigen_solver`, `eigen_tol` and `verbose` are accepted and have no effect.
+
+    >>> from sklearn.datasets import make_moons
+    >>> X, y = make_moons(200, noise=0.05, random_state=0)
+    >>> model = gs.estimators.SpectralClustering(2).fit(X)
+    >>> gs.compare(model.predict(X + 0.01), y).ari
+    1.0
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        eigen_solver: str | None = None,
+        n_components: int | None = None,
+        random_state: Any = 0,
+        n_init: int = 4,
+        gamma: float | None = None,
+        affinity: Any = "nearest_neighbors",
+        n_neighbors: int | None = None,
+        eigen_tol: float | str = "auto",
+        assign_labels: str | None = None,
+        degree: float = 3,
+        coef0: float = 1,
+        kernel_params: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.eigen_solver = eigen_solver
+        self.n_components = n_components
+        self.random_state = random_state
+        self.n_init = n_init
+        self.gamma = gamma
+        self.affinity = affinity
+        self.n_neighbors = n_neighbors
+        self.eigen_tol = eigen_tol
+        self.assign_labels = assign_labels
+        self.degree = degree
+        self.coef0 = coef0
+        self.kernel_params = kernel_params
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the clusters of X."""
+        graph = self._fit_graph(X, gamma=self.gamma, degree=self.degree, coef0=self.coef0)
+        assign: Any = "qr" if self.assign_labels == "cluster_qr" else self.assign_labels
+        start = {"assign": assign, "n_vectors": self.n_components} if self.n_clusters else {}
+        self.partition_ = found = communities(
+            graph,
+            self.n_clusters,
+            n_init=self.n_init,
+            rng=seed_of(self.random_state),
+            n_jobs=self.n_jobs,
+            **start,
+        )
+        self.labels_ = np.where(found.is_stray, -1, found.labels)
+        self.n_clusters_ = found.n_communities
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """Give each row the label that its neighbours among the training rows vote for."""
+        links = self._links(X)
+        votes = indicator(self.labels_ + 1, self.n_clusters_ + 1)
+        return np.asarray((links @ votes).argmax(axis=1), np.int64) - 1
+
+
+class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GraphEstimator):
+    """`eigenmap` on a graph of X, with the parameters of scikit-learn's class.
+
+    `eigen_solver` is accepted and has no effect.
+
+    >>> X = np.linspace(0, 1, 50)[:, None]
+    >>> model = gs.estimators.SpectralEmbedding(1).fit(X)
+    >>> np.sign(model.transform([[0.111], [0.888]])).tolist()
+    [[-1.0], [1.0]]
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        affinity: Any = "nearest_neighbors",
+        gamma: float | None = None,
+        random_state: Any = 0,
+        eigen_solver: str | None = None,
+        eigen_tol: float | str = "auto",
+        n_neighbors: int | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.affinity = affinity
+        self.gamma = gamma
+        self.random_state = random_state
+        self.eigen_solver = eigen_solver
+        self.eigen_tol = eigen_tol
+        self.n_neighbors = n_neighbors
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Lay out the rows of X."""
+        graph = self._fit_graph(X, gamma=self.gamma)
+        tol: Any = DEFAULT_TOLERANCE if self.eigen_tol in ("auto", 0) else self.eigen_tol
+        rng = seed_of(self.random_state)
+        layout = eigenmap(graph, self.n_components, tol=tol, rng=rng, n_jobs=self.n_jobs)
+        self.embedding_, self._n_features_out = np.array(layout), self.n_components
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Return the layout of X."""
+        return self.fit(X).embedding_.copy()
+
+    def transform(self, X: Any) -> Array:
+        """Place each row at the weighted mean of its neighbours among the training rows."""
+        return np.asarray(self._links(X) @ self.embedding_)
+
+    def _other_kernel(self, X: Any, options: dict[str, Any]) -> Array:
+        # In scikit-learn's class of this name, a callable takes all of X at once.
+        return self.affinity(X) if callable(self.affinity) else super()._other_kernel(X, options)

@@ -1,0 +1,100 @@
+"""Lining up edges that mention new nodes with the nodes that a result already has."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from graphspectral.core.arrays import Array, as_csr
+from graphspectral.core.components import nearest_marked
+from graphspectral.core.graph import Graph
+from graphspectral.cuts.blockmodel import indicator
+from graphspectral.io.convert import as_graph
+from graphspectral.io.files import is_file
+
+_N_SWEEPS = 20
+
+
+class Arrival(NamedTuple):
+    """New edges, on the old nodes followed by the new ones."""
+
+    names: tuple[Hashable, ...]
+    """The new nodes."""
+    adjacency: sp.csr_array
+    """Only the edges that touch a new node."""
+    anchors: Array
+    """For each new node, the placed old node that is fewest steps away, or -1."""
+
+    @property
+    def unplaced(self) -> tuple[Hashable, ...]:
+        """The new nodes that reach no placed one."""
+        return tuple(self.names[row] for row in np.flatnonzero(self.anchors < 0).tolist())
+
+
+def arrive(
+    edges: Any, positions: Mapping[Hashable, int], unplaced: tuple[Hashable, ...]
+) -> Arrival:
+    """Read the edges. Those between two old nodes change nothing, and are left out."""
+    graph, n_old = as_graph(edges), len(positions)
+    nodes: Any = graph.nodes
+    if is_file(edges):  # whether its ids are integers depends on the rows that it happens to hold
+        by_text = {str(node): node for node in positions}
+        nodes = [by_text.get(str(node), node) for node in nodes]
+    rows = np.array([positions.get(node, -1) for node in nodes], np.int32)
+    names = tuple(nodes[row] for row in np.flatnonzero(rows < 0).tolist())
+    rows[rows < 0] = n_old + np.arange(len(names))
+    entries, size = graph.adjacency.tocoo(), n_old + len(names)
+    ends = rows[entries.row], rows[entries.col]
+    kept = np.maximum(*ends) >= n_old
+    adjacency = sp.csr_array((entries.data[kept], (ends[0][kept], ends[1][kept])), (size, size))
+    is_placed = np.arange(size) < n_old
+    is_placed[[positions[node] for node in unplaced]] = False
+    anchors = nearest_marked(as_csr(adjacency.indptr, adjacency.indices, adjacency.data), is_placed)
+    return Arrival(names, adjacency, anchors[n_old:])
+
+
+def neighbour_means(arrival: Arrival, vectors: Array) -> Array:
+    """Return each new node's weighted mean of its neighbours, newcomers among them."""
+    n_old, links = len(vectors), arrival.adjacency[len(vectors) :]
+    totals = abs(links).sum(axis=1)
+    links = sp.diags_array((arrival.anchors >= 0) / np.where(totals > 0, totals, 1)) @ links
+    from_old, among_new = links[:, :n_old].astype(vectors.dtype) @ vectors, links[:, n_old:]
+    means = vectors[arrival.anchors] * (arrival.anchors >= 0)[:, None]
+    for _ in range(_N_SWEEPS if among_new.nnz else 1):
+        means = from_old + among_new @ means
+    return means
+
+
+def voted_labels(arrival: Arrival, labels: Array) -> Array:
+    """Append for each new node the label that its old neighbours weigh most, or else the label of
+    the nearest new node that has any.
+    """
+    n_old, adjacency = len(labels), arrival.adjacency
+    votes = adjacency[n_old:, :n_old] @ indicator(labels, labels.max() + 1)
+    has_votes = np.append(np.ones(n_old, bool), np.diff(votes.indptr) > 0)
+    voted = np.append(labels, votes.argmax(axis=1) if votes.nnz else np.zeros(votes.shape[0]))
+    nearest = nearest_marked(as_csr(adjacency.indptr, adjacency.indices, adjacency.data), has_votes)
+    return voted[nearest].astype(np.int32)
+
+
+def grown(graph: Graph, arrival: Arrival) -> Graph:
+    """Return the graph with the new nodes and their edges."""
+
+    def enlarged(matrix: sp.csr_array) -> sp.csr_array:
+        matrix = matrix.copy()
+        matrix.resize(arrival.adjacency.shape)
+        return matrix
+
+    blanks = [None] * len(arrival.names)
+    return replace(
+        graph,
+        adjacency=enlarged(graph.adjacency) + arrival.adjacency,
+        signed=graph.signed or bool(arrival.adjacency.data.min(initial=0) < 0),
+        nodes=(*graph.nodes, *arrival.names),
+        arcs=None
+        if graph.arcs is None
+        else enlarged(graph.arcs) + sp.tril(arrival.adjacency, format="csr"),
+        columns={name: values + blanks for name, values in graph.columns.items()},
+    )
