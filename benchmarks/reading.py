@@ -21,7 +21,7 @@ FOLDER = tempfile.TemporaryDirectory()
 @cache
 def edge_file(n_edges, named=False):
     """Write a planted graph's edges in random order, and return the path."""
-    graph = gs.planted_partition(n_edges // 10, 32)
+    graph = gs.planted_partition(n_edges // 10, 32 if n_edges > 1000 else 4)
     ends = np.column_stack(sp.triu(graph.adjacency).coords)
     table = pd.DataFrame(np.random.default_rng(0).permutation(ends))
     path = Path(FOLDER.name, f"{n_edges}_{named}.txt")

@@ -44,7 +44,7 @@ def block(laplacian, k, tol, seed, *, null, multigrid):
 
 def build(group, graph_name, k, name):
     graph = graphs.load(graph_name)
-    exact = gs.spectrum(graph, k, tol=1e-10).values
+    exact = gs.spectrum(graph, k, tol=1e-10 if graph.n_nodes < 150_000 else 1e-7).values
     null = np.sqrt(graph.degrees)[:, None]
 
     def ours():

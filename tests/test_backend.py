@@ -67,6 +67,7 @@ def test_tiny_graphs_are_declined():
 
 
 def test_importing_networkx_loads_next_to_nothing_of_ours():
-    code = "import sys, networkx; print(sorted(m for m in sys.modules if 'graphspectral' in m.split('.')))"
+    code = "import sys, networkx\n"
+    code += "print(sorted(m for m in sys.modules if m.split('.')[0] == 'graphspectral'))"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert printed == "['graphspectral', 'graphspectral.nx_backend']\n"

@@ -121,7 +121,7 @@ def test_signed_files():
     assert (graph.adjacency.data.tolist(), graph.degrees.tolist()) == ([1, 1, -1, -1], [1, 2, 1, 0])
 
 
-@pytest.mark.parametrize("rates", [(12, 2, 0.15), (10, 3, 0.1)])
+@pytest.mark.parametrize("rates", [(12, 2, 0.15), (18, 4, 0.3)])
 def test_both_levels_of_four_by_four(rates):
     families = np.kron(np.eye(4), np.ones((4, 4)))
     matrix, blocks = block_model(
@@ -130,7 +130,7 @@ def test_both_levels_of_four_by_four(rates):
     tree = gs.hierarchy(matrix)
     assert tree.counts == (4, 16)
     assert gs.compare(tree[0], blocks // 4).ami > 0.95
-    assert gs.compare(tree[1], blocks).ami > 0.95 - 0.03 * (rates[0] == 10)
+    assert gs.compare(tree[1], blocks).ami > 0.95
     assert is_valid_linkage(tree.linkage)
     assert is_monotonic(tree.linkage)
     for k in range(1, 17):
@@ -158,10 +158,20 @@ def test_a_local_community_holds_its_planted_block():
     found = gs.local_community(graph, [5])
     truth = set(blocks.index[blocks == blocks[5]])
     assert len(found & truth) > 0.95 * len(truth)
-    assert found.conductance <= nx.conductance(graph.to_networkx(), truth)
     assert found.conductance == pytest.approx(nx.conductance(graph.to_networkx(), found))
     assert gs.local_community(graph, [6]) != found == gs.local_community(graph, 5)
     assert pickle.loads(pickle.dumps(found)).conductance == found.conductance
+
+
+def test_a_local_community_is_the_best_sweep_of_pagerank():
+    graph = (
+        gs.planted_partition(300, 5, mean_degree=8, mixing=0.2).largest_component().to_networkx()
+    )
+    ranks = nx.pagerank(graph, 0.9 / 1.1, {5: 1}, tol=1e-12, max_iter=500)
+    order = sorted(graph, key=lambda node: -ranks[node] / graph.degree(node))
+    n_light = np.sum(np.cumsum([graph.degree(node) for node in order]) <= len(graph.edges))
+    best = min(range(1, n_light + 1), key=lambda size: nx.conductance(graph, order[:size]))
+    assert gs.local_community(graph, [5], epsilon=1e-10) == set(order[:best])
 
 
 def test_local_edge_cases():

@@ -57,9 +57,8 @@ def communities(
     table = None
     if overlapping:
         shares = found.memberships.tocoo()
-        table = job.table(
-            found.to_pandas().index[shares.row], community=shares.col, share=shares.data
-        )
+        members = [found.nodes[row] for row in shares.row.tolist()]
+        table = {job.id_column: members, "community": shares.col, "share": shares.data}
     job.finish(found, table, "communities")
 
 
@@ -95,15 +94,13 @@ def fiedler(job: Job, **options: Any) -> None:
 @_jobs
 def spectrum(job: Job, k: int | None, eigenvectors: bool, **options: Any) -> None:
     """List the smallest eigenvalues of the Laplacian."""
-    import pandas as pd
-
     found = gs.spectrum(job.graph, min(10, job.graph.n_nodes or 1) if k is None else k, **options)
     table = {
         "index": range(len(found.values)),
         "eigenvalue": found.values,
         "residual": found.residuals,
     }
-    job.finish(found, None if eigenvectors else pd.DataFrame(table), "spectrum")
+    job.finish(found, None if eigenvectors else table, "spectrum")
 
 
 @commands.command()
@@ -164,7 +161,7 @@ def local(job: Job, seeds: tuple[str, ...], **options: Any) -> None:
     found = gs.local_community(job.graph, matched(list(seeds), job.graph), **options)
     inside = [node in found for node in job.graph.nodes]
     members = [node for node in job.graph.nodes if node in found]
-    job.finish(found, job.table(members), "communities", (job.graph, inside))
+    job.finish(found, {job.id_column: members}, "communities", (job.graph, inside))
 
 
 @commands.command()
@@ -173,8 +170,6 @@ def local(job: Job, seeds: tuple[str, ...], **options: Any) -> None:
 @click.option("--column", help="The column of PARTS that holds the labels.")
 def score(job: Job, parts: str, column: str | None) -> None:
     """Score the partition in PARTS: a table by node, or the name of a node attribute."""
-    import pandas as pd
-
     from graphspectral.results.scores import totals_of
 
     is_attribute = parts in job.graph.columns and not os.path.exists(parts)
@@ -187,15 +182,13 @@ def score(job: Job, parts: str, column: str | None) -> None:
         "modularity": totals.modularity(),
         "worst_conductance": totals.conductance().max(initial=0),
     }
-    job.finish(None, pd.DataFrame([scores]), "communities", (job.graph, labels))
+    job.finish(None, _one_row(scores), "communities", (job.graph, labels))
 
 
 @commands.command()
 @on_graph
 def info(job: Job) -> None:
     """Describe the graph as it was read."""
-    import pandas as pd
-
     graph, sizes = job.graph, job.graph.components.sizes
     facts = {
         "nodes": graph.n_nodes,
@@ -205,7 +198,13 @@ def info(job: Job) -> None:
         "largest_component": sizes.max(initial=0),
         "isolated_nodes": (graph.degrees == 0).sum(),
     }
-    job.finish(None, pd.DataFrame([facts]), "adjacency", (graph,))
+    job.finish(None, _one_row(facts), "adjacency", (graph,))
+
+
+def _one_row(figures: dict[str, Any]) -> dict[str, Any]:
+    import numpy as np
+
+    return {name: np.array([figure]) for name, figure in figures.items()}
 
 
 def _saved(result: Any, path: str | None) -> Any:

@@ -54,12 +54,6 @@ class Job:
     id_column: str
     plot: str | None
 
-    def table(self, nodes: Any, **columns: Any) -> Any:
-        """Return a table whose first column names nodes."""
-        import pandas as pd
-
-        return pd.DataFrame({self.id_column: nodes, **columns})
-
     def finish(
         self, result: Any, table: Any = None, picture: str = "", subject: Any = None
     ) -> None:

@@ -18,7 +18,7 @@ from graphspectral.cuts.rounding import unit_rows
 from graphspectral.io.two_mode import two_mode
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.rough import rough_eigenpairs
-from graphspectral.results.partition import Partition
+from graphspectral.results.partition import Partition, numbered_by_size
 
 
 class Coclusters(NamedTuple):
@@ -59,7 +59,7 @@ def coclusters(graph: Any, k: int, *, rng: Seed = 0, n_jobs: int | None = None) 
         matrix = joint.adjacency[members[:n_rows]][:, members[n_rows:]]
         labels = np.concatenate(refine_blocks(matrix, first, second, k))
     found = joint.components.labels + np.int64(k)
-    found[members] = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+    found[members] = numbered_by_size(labels)
     return Coclusters(
         _side(rows, found[: rows.n_nodes], k), _side(columns, found[rows.n_nodes :], k)
     )

@@ -90,11 +90,9 @@ def _search(graph: Graph, starts: Array, alpha: float, epsilon: float) -> tuple[
     touched = scratch.touched[
         : _push(graph.csr, scratch, starts[degrees[starts] > 0], alpha, threshold)
     ]
-    masses[starts, 1] = 0  # the seeds come first, whatever their rank
-    reached = touched[masses[touched, 1] > 0]
-    ranking = np.append(
-        starts, reached[np.argsort(-masses[reached, 1] / masses[reached, 2], kind="stable")]
-    )
+    reached = touched[np.count_nonzero(degrees[starts]) :]  # the seeds come first in any case
+    scores = (masses[reached, 1] + alpha * masses[reached, 0]) / masses[reached, 2]
+    ranking = np.append(starts, reached[np.argsort(-scores, kind="stable")])
     masses[touched, :2] = 0
 
     positions[ranking] = np.arange(len(ranking))

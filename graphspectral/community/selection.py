@@ -9,12 +9,14 @@ import numpy as np
 from graphspectral.community.fitting import polish
 from graphspectral.community.modular import climb_modularity, totals
 from graphspectral.core.arrays import Array, as_csr
-from graphspectral.core.components import find_components
+from graphspectral.core.components import find_components, nearest_marked
 from graphspectral.core.progress import progress
-from graphspectral.cuts.likelihood import effective_edges, evidence, fit_rates
+from graphspectral.core.threads import in_parallel
+from graphspectral.cuts.likelihood import block_evidence, effective_edges, evidence, fit_rates
 from graphspectral.cuts.merging import merge_down
+from graphspectral.cuts.moves import improve
 from graphspectral.cuts.objectives import modularity_objective
-from graphspectral.linalg.coarsening import Level, finest_level
+from graphspectral.linalg.coarsening import Level, contract, finest_level, renumber
 
 # Finer communities than modularity's must keep this share of it, or they are mere detail.
 _LEAST_MODULARITY = 0.98
@@ -62,26 +64,52 @@ def choose_communities(
             best = _coarser(level, best, whole.k, judge, rng)
     if whole.evidence > best.evidence + _BENEFIT_OF_DOUBT:
         return components, tried
-    return find_components(level.graph, best.labels).labels, tried
+    return _tidied(level, best.labels), tried
 
 
 def finest_communities(level: Level, components: Array, rng: np.random.Generator) -> Array:
-    """Raise the resolution until the description stops getting shorter, and return the best.
+    """Try resolutions from 1 upwards, and return the labels with the shortest description.
 
     Each try starts from single nodes: a group whose parts are only a little apart splits badly.
     """
-    judge, resolution = _judge(level, {}), 1.0
-    best = current = judge(climb_modularity(level, resolution, rng, n_cycles=1))
-    for _ in range(_MOST_FINER_STEPS):
-        resolution = max(3 * resolution, current.resolution)
-        current = judge(climb_modularity(level, resolution, rng, n_cycles=1))
-        if current.evidence <= best.evidence and current.k > best.k:
-            break
-        best = max(best, current, key=lambda candidate: candidate.evidence)
-    best = judge(climb_modularity(level, best.resolution, rng, best.labels, 1))
-    if judge(components).evidence > best.evidence + _BENEFIT_OF_DOUBT:
+    judge, n_edges = _judge(level, {}), effective_edges(level.graph)
+
+    def attempt(job: tuple[float, np.random.Generator]) -> tuple[float, float, Candidate]:
+        found = judge(climb_modularity(level, *job, n_cycles=1))
+        nats = block_evidence(
+            contract(level, found.labels, found.k), np.bincount(found.labels), n_edges
+        )
+        return max(found.evidence, nats), job[0], found
+
+    tries = in_parallel(attempt, list(zip((1.0, 3.0), rng.spawn(2), strict=True)))
+    (coarse_nats, _, coarse), (fine_nats, _, fine) = tries
+    if fine_nats > coarse_nats or fine.k <= coarse.k:
+        resolution = max(9.0, fine.resolution)
+        tries += in_parallel(
+            attempt, list(zip((resolution, 4 * resolution), rng.spawn(2), strict=True))
+        )
+    nats, resolution, best = max(tries, key=lambda result: result[0])
+    if judge(components).evidence > nats + _BENEFIT_OF_DOUBT:
         return choose_communities(level, components, rng)[0]
-    return find_components(level.graph, best.labels).labels
+    return _tidied(level, climb_modularity(level, resolution, rng, best.labels, 1))
+
+
+def _tidied(level: Level, labels: Array) -> Array:
+    """Split communities that are not connected, then dissolve those that are tiny and loose.
+
+    At a high resolution, a node whose edges go everywhere is better off alone; it is no community.
+    """
+    labels = find_components(level.graph, labels).labels
+    _, volumes, cuts = totals(level, labels)
+    inner_shares, usual = 1 - cuts / volumes, 1 - cuts.sum() / volumes.sum()
+    is_loose = ((inner_shares < usual / 2) & (volumes < volumes.max() / 10))[labels]
+    if not is_loose.any():
+        return labels
+    anchors = nearest_marked(level.graph, ~is_loose)
+    labels = np.where(anchors >= 0, labels[anchors], labels)
+    objective = modularity_objective(1, volumes.sum(), keeps_parts=True)
+    improve(level, labels, objective, np.flatnonzero(is_loose), only=True)
+    return renumber(labels)[0]
 
 
 def _judge(level: Level, tried: dict[int, float]) -> Callable[[Array], Candidate]:

@@ -9,10 +9,11 @@ from math import lgamma, log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import gammaln, rel_entr
 
-from graphspectral.core.arrays import Csr
+from graphspectral.core.arrays import Array, Csr
 from graphspectral.cuts.scores import Totals
+from graphspectral.linalg.coarsening import Level
 
 
 class Fit(NamedTuple):
@@ -45,7 +46,23 @@ def effective_edges(graph: Csr) -> float:
 
 def evidence(totals: Totals, n_edges: float) -> float:
     """Return the nats that the groups save in describing the graph, net of describing them."""
-    n, k = int(totals.sizes.sum()), int(np.count_nonzero(totals.sizes))
+    return n_edges * fit_rates(totals).gain - _labels_cost(totals.sizes)
+
+
+def block_evidence(groups: Level, sizes: Array, n_edges: float) -> float:
+    """Return the same for a model with a rate for each pair of groups, which nested groups need."""
+    indptr, indices, weights = groups.graph
+    fractions = groups.volumes / groups.volumes.sum()
+    shares = (
+        np.append(weights, np.maximum(groups.volumes - groups.degrees, 0)) / groups.volumes.sum()
+    )
+    expected = np.append(np.repeat(fractions, np.diff(indptr)) * fractions[indices], fractions**2)
+    n_rates = groups.size * (groups.size + 1) / 2
+    rates_cost = lgamma(n_rates + n_edges) - lgamma(n_rates) - lgamma(n_edges + 1)
+    return float(n_edges * rel_entr(shares, expected).sum() - rates_cost - _labels_cost(sizes))
+
+
+def _labels_cost(sizes: Array) -> float:
+    n, k = int(sizes.sum()), int(np.count_nonzero(sizes))
     sizes_cost = lgamma(n) - lgamma(k) - lgamma(n - k + 1)
-    members_cost = lgamma(n + 1) - gammaln(totals.sizes + 1).sum() - lgamma(k + 1)
-    return float(n_edges * fit_rates(totals).gain - sizes_cost - members_cost)
+    return sizes_cost + lgamma(n + 1) - float(gammaln(sizes + 1).sum()) - lgamma(k + 1)

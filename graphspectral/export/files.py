@@ -5,23 +5,35 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-import pandas as pd
 
+from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.errors import InputError, brief
 from graphspectral.core.graph import Graph
-from graphspectral.core.names import locate, node_index
+from graphspectral.core.names import locate, rows_among, take
 from graphspectral.export.atomic import PACKERS, replacing
 from graphspectral.export.networks import oriented_edges, write_gexf, write_graphml
-from graphspectral.export.tables import write_delimited, write_json, write_parquet, write_xlsx
+from graphspectral.export.tables import (
+    Table,
+    as_list,
+    is_numeric,
+    write_delimited,
+    write_json,
+    write_parquet,
+    write_xlsx,
+)
 from graphspectral.export.vectors import write_npz, write_word2vec
-from graphspectral.io.convert import as_graph
+from graphspectral.io.convert import as_graph, is_instance
 from graphspectral.io.node_table import check_distinct
+from graphspectral.io.tables import FrameTable
+from graphspectral.results.tabular import Tabular
 
-_TABLES: dict[str, Callable[[pd.DataFrame, IO[bytes]], None]] = {
+_TABLES: dict[str, Callable[[Table, IO[bytes]], None]] = {
     ".csv": partial(write_delimited, delimiter=","),
     ".tsv": partial(write_delimited, delimiter="\t"),
     ".json": write_json,
@@ -54,26 +66,19 @@ def write(result: Any, path: Any, graph: Any = None, *, id_column: str = "node")
     suffix = output_format(path)
     if isinstance(result, Graph) and suffix not in _NETWORKS:
         return write_table(_edge_table(result), path)
-    results = (
-        {}
-        if isinstance(result, Graph)
-        else result
-        if isinstance(result, Mapping)
-        else {None: result}
-    )
-    table = _joined(results)
+    results = result if isinstance(result, Mapping) else {None: result}
+    nodes, table = _joined({} if isinstance(result, Graph) else results)
     if suffix not in _NETWORKS:
         if id_column in table:
             raise InputError(f"id_column={id_column!r} is also the name of a result")
-        _check_printable(table.index)
-        return write_table(table.rename_axis(id_column).reset_index(), path)
-    graph = _graph_of(graph, [result, *results.values()])
-    _check_printable(node_index(graph.nodes))
+        return write_table({id_column: _printable(nodes)} | table, path)
+    graph = _graph_of(graph, list(results.values()))
+    _printable(graph.nodes)
     with _output(path) as file:
-        return _NETWORKS[suffix](graph, _node_columns(graph, table), file)
+        return _NETWORKS[suffix](graph, _node_columns(graph, nodes, table), file)
 
 
-def write_table(table: pd.DataFrame, path: Any) -> None:
+def write_table(table: Table, path: Any) -> None:
     """Write a table's columns as they are."""
     suffix = output_format(path)
     if suffix in _NETWORKS:
@@ -107,40 +112,51 @@ def _output(path: Any) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     else:  # a notebook takes only text
-        from io import BytesIO
-
         yield (content := BytesIO())
         sys.stdout.write(content.getvalue().decode())
 
 
-def _joined(results: Mapping[Any, Any]) -> pd.DataFrame:
-    """Return the results side by side, matched by node."""
-    frames = []
-    for name, result in results.items():
-        frame = result.to_pandas() if hasattr(result, "to_pandas") else result
-        if isinstance(frame, pd.Series):
-            frame = frame.to_frame(str(name if name is not None else frame.name or "value"))
-        elif isinstance(frame, pd.DataFrame):
-            frame = frame.add_prefix("" if name is None else f"{name}_")
-        else:
-            raise InputError(f"cannot write {brief(result)}; pass a result or a Series by node")
-        check_distinct(frame.index[frame.index.duplicated(keep=False)].tolist(), "the index")
-        frames.append(frame)
-    if not frames:
-        return pd.DataFrame()
-    if not all(frame.index.equals(frames[0].index) for frame in frames):
-        # Nullable types keep labels whole where another result has more nodes.
-        frames = [
-            frame.convert_dtypes(convert_floating=False, convert_string=False) for frame in frames
-        ]
-    table = frames[0] if len(frames) == 1 else pd.concat(frames, axis=1, sort=False)
-    check_distinct(list(table), "the list of columns")
-    return table
+def _joined(results: Mapping[Any, Any]) -> tuple[Nodes, Table]:
+    """Return all the results' nodes, and their columns side by side, matched by node."""
+    pieces = {name: _piece(result) for name, result in results.items()}
+    node_lists = [own for own, _ in pieces.values()] or [()]
+    nodes: Nodes = node_lists[0]
+    if any(own != nodes for own in node_lists[1:]):
+        nodes = tuple(dict.fromkeys(chain.from_iterable(node_lists)))
+    named = []
+    for name, (own, columns) in pieces.items():
+        for key, column in columns.items():
+            title = (
+                str(key) if name is None else str(name) if len(columns) == 1 else f"{name}_{key}"
+            )
+            named.append(
+                (title, column if own == nodes else _picked(column, rows_among(nodes, own)))
+            )
+    check_distinct([title for title, _ in named], "the list of columns")
+    return nodes, dict(named)
 
 
-def _check_printable(nodes: pd.Index) -> None:
-    if nodes.dtype == object:
+def _piece(result: Any) -> tuple[Nodes, Mapping[Any, Any]]:
+    if isinstance(result, Tabular):
+        return result.nodes, result.to_columns()  # type: ignore[attr-defined]
+    if is_instance(result, "pandas", "Series"):
+        result = result.to_frame(result.name or "value")
+    if not is_instance(result, "pandas", "DataFrame"):
+        raise InputError(f"cannot write {brief(result)}; pass a result, or a Series by node")
+    check_distinct(nodes := result.index.tolist(), "the index")
+    check_distinct(list(result), "the list of columns")
+    return tuple(nodes), {name: FrameTable(result).values(i) for i, name in enumerate(result)}
+
+
+def _picked(column: Any, rows: Array) -> list[Any]:
+    """Return a column's values at some rows, and None for -1."""
+    return list(take([*as_list(column), None], rows))
+
+
+def _printable(nodes: Nodes) -> Nodes:
+    if not is_numeric(nodes) and set(map(type, nodes)) != {str}:
         check_distinct(list(map(str, nodes)), "written as text, the list of nodes")
+    return nodes
 
 
 def _graph_of(graph: Any, results: list[Any]) -> Graph:
@@ -152,31 +168,27 @@ def _graph_of(graph: Any, results: list[Any]) -> Graph:
     raise InputError("this format holds the network too; pass it as graph=")
 
 
-def _node_columns(graph: Graph, table: pd.DataFrame) -> dict[str, list[Any]]:
+def _node_columns(graph: Graph, nodes: Nodes, table: Table) -> dict[str, list[Any]]:
     """Return the graph's attributes and the results. An attribute makes way, under a new name."""
     columns = {str(name): values for name, values in graph.columns.items()}
     rows = np.full(graph.n_nodes, -1)
-    rows[locate(table.index, graph.positions)] = np.arange(len(table))
+    rows[locate(nodes, graph.positions)] = np.arange(len(nodes))
     for name in table:
         if name in columns:
             kept = name
             while kept in columns or kept in table:
                 kept += "_earlier"
             columns[kept] = columns[name]
-        values = table[name].astype(object).where(table[name].notna(), None).tolist()
-        columns[name] = list(map([*values, None].__getitem__, rows.tolist()))
+        columns[name] = _picked(table[name], rows)
     return columns
 
 
-def _edge_table(graph: Graph) -> pd.DataFrame:
+def _edge_table(graph: Graph) -> Table:
     """Return a row an edge. An isolated node gets a loop of weight 0, so that it reads back."""
-    edges, nodes = oriented_edges(graph), node_index(graph.nodes)
-    _check_printable(nodes)
+    edges, nodes = oriented_edges(graph), _printable(graph.nodes)
     lone = np.flatnonzero(graph.degrees == 0)
-    return pd.DataFrame(
-        {
-            "source": nodes[np.append(edges.row, lone)],
-            "target": nodes[np.append(edges.col, lone)],
-            "weight": np.append(edges.data, np.zeros(len(lone))),
-        }
-    )
+    return {
+        "source": take(nodes, np.append(edges.row, lone)),
+        "target": take(nodes, np.append(edges.col, lone)),
+        "weight": np.append(edges.data, np.zeros(len(lone))),
+    }

@@ -1,68 +1,106 @@
-"""Writing a table as CSV, TSV, JSON, Parquet or xlsx."""
+"""Writing a table as CSV, TSV, JSON, Parquet or xlsx.
+
+pandas takes longer to import than a small job takes to run, so a table here is a plain dict.
+"""
 
 import csv
+import io
 import json
 import re
-from typing import IO, Any
+from collections.abc import Iterator
+from typing import IO, Any, TypeAlias
 
-import pandas as pd
+import numpy as np
 
 from graphspectral.core.errors import InputError, brief
 from graphspectral.core.extras import import_extra
 from graphspectral.io.formulas import escape
 
+Table: TypeAlias = dict[str, Any]
+"""Each column is a numeric array, or a sequence of Python values with None in the gaps."""
+
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Readers trim, skip or split such a cell unless it is quoted.
 _NEEDS_QUOTES = re.compile(r"^[\s#%{]|\s$|[\r\t;|]")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 2**20, 2**14, 32767
-NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_BATCH_CELLS = 2**18
 
 
-def _is_text(column: pd.Series) -> bool:
-    return column.dtype.kind not in "biuf"
+def as_list(column: Any) -> list[Any]:
+    """Return a column as Python values; float32 ones print with no more digits than they have."""
+    if not isinstance(column, np.ndarray):
+        return list(column)
+    return (column.astype(str).astype(float) if column.dtype == np.float32 else column).tolist()
 
 
-def _as_text(column: pd.Series) -> pd.Series:
-    return column.astype(object).map(str, na_action="ignore")
+def is_numeric(column: Any) -> bool:
+    """Tell whether a column holds only integers or only floats, besides gaps."""
+    return isinstance(column, np.ndarray) or set(map(type, column)) - {type(None)} in (
+        {int},
+        {float},
+    )
 
 
-def write_delimited(table: pd.DataFrame, file: IO[bytes], delimiter: str) -> None:
+def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
+    step = 1 + _BATCH_CELLS // len(table)
+    for start in range(0, len(next(iter(table.values()))), step):
+        yield from zip(
+            *(as_list(column[start : start + step]) for column in table.values()), strict=True
+        )
+
+
+def write_delimited(table: Table, file: IO[bytes], delimiter: str) -> None:
     """Write UTF-8 text in which no name can run as a formula."""
-    table, quoted = table.copy(deep=False), False
-    for name in table:
-        if _is_text(table[name]):
-            table[name] = _as_text(table[name]).map(escape, na_action="ignore")
-            quoted |= any(map(_NEEDS_QUOTES.search, table[name].dropna()))
-    table.columns = pd.Index([escape(str(name)) for name in table])
-    quoting: Any = csv.QUOTE_NONNUMERIC if quoted else csv.QUOTE_MINIMAL
-    table.to_csv(file, sep=delimiter, index=False, lineterminator="\n", quoting=quoting, mode="wb")
+    texts = {
+        name: [None if value is None else escape(str(value)) for value in column]
+        for name, column in table.items()
+        if not is_numeric(column)
+    }
+    is_awkward = any(
+        any(map(_NEEDS_QUOTES.search, filter(None, cells))) for cells in (table, *texts.values())
+    )
+    quoting: Any = csv.QUOTE_NONNUMERIC if is_awkward else csv.QUOTE_MINIMAL
+    text = io.TextIOWrapper(file, "utf-8", newline="")
+    try:
+        writer = csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting)
+        writer.writerow(map(escape, table))
+        writer.writerows(_rows(table | texts))
+    finally:
+        text.detach()
 
 
-def write_json(table: pd.DataFrame, file: IO[bytes]) -> None:
+def write_json(table: Table, file: IO[bytes]) -> None:
     """Write a list with an object a row."""
-    rows = table.astype(object).where(table.notna(), None).to_dict("records")
-    lines = (json.dumps(row, ensure_ascii=False, default=_plain) for row in rows)
+    encode = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
+    lines = (encode(dict(zip(table, row, strict=True))) for row in _rows(table))
     file.write(("[\n" + ",\n".join(lines) + "\n]\n").encode())
 
 
 def _plain(value: Any) -> Any:
-    return value.item() if hasattr(value, "item") else str(value)
+    return value.item() if isinstance(value, np.generic) else str(value)
 
 
-def write_parquet(table: pd.DataFrame, file: IO[bytes]) -> None:
-    """Write Parquet, with names of mixed types as text."""
-    import_extra("pyarrow", "parquet")
-    table = table.infer_objects()
-    texts = {name: _as_text(table[name]) for name in table if table[name].dtype == object}
-    table.assign(**texts).to_parquet(file, index=False)
+def write_parquet(table: Table, file: IO[bytes]) -> None:
+    """Write Parquet, with names of mixed types, or beyond 64 bits, as text."""
+    arrow = import_extra("pyarrow", "parquet")
+
+    def stored(column: Any) -> Any:
+        if isinstance(column, np.ndarray):
+            return column
+        if is_numeric(column) and all(abs(value or 0) < 2**63 for value in column):
+            return list(column)
+        return [None if value is None else str(value) for value in column]
+
+    columns = arrow.table({name: stored(column) for name, column in table.items()})
+    import_extra("pyarrow.parquet", "parquet").write_table(columns, file)
 
 
-def write_xlsx(table: pd.DataFrame, file: IO[bytes]) -> None:
+def write_xlsx(table: Table, file: IO[bytes]) -> None:
     """Write one sheet, in which text is never a formula and long integers keep their digits."""
     openpyxl = import_extra("openpyxl", "excel")
-    if len(table) >= _SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS:
+    if len(next(iter(table.values()))) >= _SHEET_ROWS or len(table) > _SHEET_COLUMNS:
         raise InputError(f"a sheet holds {_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,}; use .csv")
-    rows = [list(table), *table.astype(object).where(table.notna(), None).itertuples(index=False)]
-    rows = [list(map(_sheet_value, row)) for row in rows]
+    rows = [list(map(_sheet_value, row)) for row in (table, *_rows(table))]
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("graphspectral")
 

@@ -4,21 +4,23 @@ import re
 from typing import IO
 
 import numpy as np
-import pandas as pd
 
 from graphspectral.core.errors import InputError, brief
+from graphspectral.export.tables import Table, is_numeric
 
 
-def write_npz(table: pd.DataFrame, file: IO[bytes]) -> None:
+def write_npz(table: Table, file: IO[bytes]) -> None:
     """Write the arrays `nodes`, `columns` and `vectors`, none of which needs pickle."""
-    names = table.iloc[:, 0].infer_objects()
-    nodes = names.to_numpy() if names.dtype.kind in "iu" else np.array(list(map(str, names)))
+    names = next(iter(table.values()))
+    nodes = np.array(names if is_numeric(names) else [])
+    if nodes.dtype.kind != "i":
+        nodes = np.array(list(map(str, names)))
     np.savez(file, nodes=nodes, columns=np.array(list(table)[1:]), vectors=_numbers(table))
 
 
-def write_word2vec(table: pd.DataFrame, file: IO[bytes]) -> None:
+def write_word2vec(table: Table, file: IO[bytes]) -> None:
     """Write a line with the shape, then a line a node: its name and numbers, between spaces."""
-    vectors, names = _numbers(table), list(map(str, table.iloc[:, 0]))
+    vectors, names = _numbers(table), list(map(str, next(iter(table.values()))))
     for name in names:
         if not name or re.search(r"\s", name):
             raise InputError(f"word2vec text cannot hold the name {brief(name)}; use .npz or .csv")
@@ -28,8 +30,8 @@ def write_word2vec(table: pd.DataFrame, file: IO[bytes]) -> None:
         file.write((line % (name, *row.tolist())).encode())
 
 
-def _numbers(table: pd.DataFrame) -> np.ndarray:
-    vectors = table.iloc[:, 1:].to_numpy()
+def _numbers(table: Table) -> np.ndarray:
+    vectors = np.column_stack(list(table.values())[1:])
     if vectors.dtype.kind not in "iuf":
         raise InputError("this format holds only numbers for each node; use .csv")
     return vectors

@@ -15,7 +15,7 @@ from graphspectral.linalg.ritz import Eigenpairs
 
 _MOST_PRODUCTS = 600
 _N_SPARE = 4
-_ROUNDING_ANGLE, _COARSE_ANGLE = 0.1, 0.3
+_ROUNDING_ANGLE, _COARSE_ANGLE = 0.15, 0.3
 _MESH_DEPTH = 40
 _LEAST_COARSENED = 5000
 _SHRINKING = 25

@@ -45,7 +45,7 @@ def spectrum(found: Any, *, ax: Axes | None = None) -> Axes:
         ax.axhspan(values[count - 1], values[count], color=ACCENT, alpha=0.15, linewidth=0)
         ax.axvline(count + 0.5, color=ACCENT, linewidth=1)
         title = f"Widest gap after {count} eigenvalues"
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(7, integer=True))
     return tidy(ax, title, "rank", f"eigenvalue of the {found.kind} Laplacian")
 
 
@@ -61,7 +61,7 @@ def selection(found: Any, *, ax: Axes | None = None) -> Axes:
     ax = axes_or_new(ax)
     ax.plot(list(found.evidence), list(found.evidence.values()), "o-", color=MAIN)
     ax.axvline(found.n_communities, color=ACCENT, linewidth=1)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(7, integer=True))
     ax.yaxis.set_major_formatter(ScalarFormatter(useOffset=False))
     title = f"k = {found.n_communities} chosen"
     if max(found.evidence, key=found.evidence.__getitem__) > found.n_communities:
@@ -80,6 +80,7 @@ def sweep(found: Any, *, ax: Axes | None = None) -> Axes:
     best = int(conductances.argmin())
     ax.plot(np.arange(len(entries)) + 0.5, entries, ".-" if len(entries) < 200 else "-", color=MAIN)
     ax.axvline(best + 1, color="0.5", linestyle=":", linewidth=1)
+    ax.locator_params("x", nbins=5)
     twin = ax.twinx()
     twin.semilogy(np.arange(1, len(entries)), np.maximum(conductances, 1e-300), "--", color=ACCENT)
     twin.set_ylabel("conductance of the cut (dashed)", color=ACCENT)

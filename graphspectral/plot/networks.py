@@ -47,7 +47,7 @@ def communities(found: Any, parts: Any = None, *, ax: Axes | None = None) -> Axe
     ax.autoscale_view()
     ax.set_aspect("equal")
     ax.set_axis_off()
-    ax.set_title(_title(found) + f" (the {shown} largest parts)" * (shown < len(found)))
+    ax.set_title(_title(found) + f"\n(the {shown} largest parts)" * (shown < len(found)))
     return ax
 
 
@@ -75,6 +75,7 @@ def adjacency(found: Any, parts: Any = None, *, ax: Axes | None = None) -> Axes:
     ends = np.cumsum(found.sizes)[: min(found.n_communities, _MOST_PARTS)]
     for start, end in zip([0, *ends], ends, strict=False):
         ax.plot([start, end, end, start, start], [start, start, end, end, start], "#D55E00", lw=0.6)
+    ax.locator_params(nbins=5)
     ax.set(title=_title(found), xlabel="nodes, by community")
     return ax
 

@@ -9,18 +9,17 @@ import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.errors import InputError, check_count, counted
-from graphspectral.core.immutable import Immutable
-from graphspectral.core.names import locate, node_index, positions_by_name
+from graphspectral.core.names import locate, positions_by_name
 from graphspectral.cuts.rounding import unit_rows
-from graphspectral.results.display import as_html
 from graphspectral.results.newcomers import arrive, neighbour_means
+from graphspectral.results.tabular import Tabular
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Embedding(Immutable):
+class Embedding(Tabular):
     """A vector for each node. Index it by node; `in`, `len` and iteration are about nodes too.
 
     >>> layout = gs.eigenmap(nx.path_graph("abc"), 1)
@@ -89,12 +88,13 @@ class Embedding(Immutable):
             unplaced=self.unplaced + arrival.unplaced,
         )
 
-    def to_pandas(self) -> "pd.DataFrame":
-        """Return the vectors, indexed by node, in columns x0, x1, …"""
-        import pandas as pd
+    def to_columns(self) -> dict[str, Array]:
+        """Return the dimensions, called x0, x1, …"""
+        return {f"x{i}": column for i, column in enumerate(self.vectors.T)}
 
-        columns = [f"x{i}" for i in range(self.vectors.shape[1])]
-        return pd.DataFrame(self.vectors, node_index(self.nodes), columns, copy=True)
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return `to_columns()`, indexed by node."""
+        return self._frame()
 
     def __getitem__(self, node: Hashable) -> Array:
         return self.rows([node])[0]
@@ -110,10 +110,6 @@ class Embedding(Immutable):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.vectors, dtype=dtype, copy=copy)
-
-    def _repr_html_(self) -> str:
-        head = replace(self, vectors=self.vectors[:11], nodes=self.nodes[:11])
-        return as_html(self, head.to_pandas())
 
     def __repr__(self) -> str:
         size = counted(self.vectors.shape[1], "dimension")

@@ -9,15 +9,15 @@ import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.errors import check_count, counted, listing
-from graphspectral.core.immutable import Immutable
 from graphspectral.results.partition import Partition, make_partition
+from graphspectral.results.tabular import Tabular
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Hierarchy(Immutable, Sequence[Partition]):
+class Hierarchy(Tabular, Sequence[Partition]):
     """A sequence of nested partitions, from the coarsest level to the finest, from `hierarchy`.
 
     >>> tree = gs.hierarchy(nx.ring_of_cliques(6, 5))
@@ -47,11 +47,13 @@ class Hierarchy(Immutable, Sequence[Partition]):
         owners = np.append(roots[:n_leaves], 2 * n_leaves + np.arange(len(finest) - n_leaves))
         return make_partition(finest.graph, owners[finest.labels], finest.is_stray)
 
-    def to_pandas(self) -> "pd.DataFrame":
-        """Return the labels at each level, indexed by node, in columns level0, level1, …"""
-        import pandas as pd
+    def to_columns(self) -> dict[str, Array]:
+        """Return the labels at each level, called level0, level1, …"""
+        return {f"level{i}": level.labels for i, level in enumerate(self)}
 
-        return pd.DataFrame({f"level{i}": level.to_pandas() for i, level in enumerate(self)})
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return `to_columns()`, indexed by node."""
+        return self._frame()
 
     @cached_property
     def _levels(self) -> list[Partition]:

@@ -11,8 +11,7 @@ import numpy as np
 from graphspectral.core.arrays import Array, Nodes, frozen, members_by_label
 from graphspectral.core.errors import InputError, counted, listing
 from graphspectral.core.graph import Graph
-from graphspectral.core.immutable import Immutable
-from graphspectral.core.names import locate, node_index, take
+from graphspectral.core.names import locate, take
 from graphspectral.cuts.likelihood import fit_rates
 from graphspectral.cuts.moves import improve
 from graphspectral.cuts.objectives import modularity_objective
@@ -20,8 +19,8 @@ from graphspectral.cuts.overlap import membership_shares
 from graphspectral.cuts.scores import Totals, part_totals, share, strongest_rivals
 from graphspectral.io.convert import as_unsigned
 from graphspectral.linalg.coarsening import Level, renumber
-from graphspectral.results.display import as_html
 from graphspectral.results.newcomers import arrive, grown, voted_labels
+from graphspectral.results.tabular import Tabular
 
 if TYPE_CHECKING:
     import igraph
@@ -32,7 +31,7 @@ _TOP_MEMBERS = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Partition(Immutable, Sequence[frozenset[Hashable]]):
+class Partition(Tabular, Sequence[frozenset[Hashable]]):
     """A sequence of node sets, where set i has label i: communities largest first, then strays.
 
     A stray is a component too small to hold a community; each is a part of its own.
@@ -183,11 +182,13 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
         """Return each node's label."""
         return dict(zip(self.nodes, self.labels.tolist(), strict=True))
 
+    def to_columns(self) -> dict[str, Array]:
+        """Return the labels, called community."""
+        return {"community": self.labels}
+
     def to_pandas(self) -> "pd.Series":
         """Return the labels, indexed by node."""
-        import pandas as pd
-
-        return pd.Series(self.labels, node_index(self.nodes), name="community", copy=True)
+        return self._frame()["community"]
 
     def to_igraph(self) -> "igraph.VertexClustering":
         """Return the labels as a clustering of `graph.to_igraph()`."""
@@ -221,12 +222,8 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
     def __eq__(self, other: object) -> bool:
         return self._sets == list(other) if isinstance(other, Sequence) else NotImplemented
 
-    def _repr_html_(self) -> str:
-        import pandas as pd
-
-        return as_html(
-            self, pd.DataFrame({"size": self.sizes}) if self.graph.signed else self.summary()
-        )
+    def _preview(self) -> "pd.DataFrame":
+        return super()._preview() if self.graph.signed else self.summary()
 
     def __repr__(self) -> str:
         noun = ("community", "communities") if self.lower_bound is None else ("part", "parts")
@@ -252,9 +249,16 @@ class Partition(Immutable, Sequence[frozenset[Hashable]]):
 def make_partition(
     graph: Graph, labels: Array, is_stray: Array | None = None, **details: Any
 ) -> Partition:
-    """Number the parts: communities before strays, then larger first, then by first node."""
+    """Return the result for labels in any order, with or without gaps."""
     if not graph.n_nodes:
         raise InputError("the graph has no nodes")
+    labels = numbered_by_size(labels, is_stray)
+    in_communities = labels if is_stray is None else labels[~is_stray]
+    return Partition(labels, int(in_communities.max(initial=-1)) + 1, graph, **details)
+
+
+def numbered_by_size(labels: Array, is_stray: Array | None = None) -> Array:
+    """Number the parts: communities before strays, then larger first, then by first node."""
     sizes = np.bincount(labels)
     firsts, strays = np.zeros(len(sizes), np.int64), np.zeros(len(sizes), bool)
     firsts[labels[::-1]] = np.arange(len(labels) - 1, -1, -1)
@@ -262,4 +266,4 @@ def make_partition(
         strays[labels[is_stray]] = True
     numbers = np.empty(len(sizes), np.int64)
     numbers[np.lexsort((firsts, -sizes, strays, sizes == 0))] = np.arange(len(sizes))
-    return Partition(numbers[labels], int(np.count_nonzero(sizes[~strays])), graph, **details)
+    return numbers[labels]

@@ -10,18 +10,16 @@ import numpy as np
 from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.errors import counted
 from graphspectral.core.graph import Graph
-from graphspectral.core.immutable import Immutable
-from graphspectral.core.names import node_index
 from graphspectral.cuts.sweep import split_at, sweep_profile
-from graphspectral.results.display import as_html
 from graphspectral.results.partition import Partition, make_partition
+from graphspectral.results.tabular import Tabular
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Spectrum(Immutable):
+class Spectrum(Tabular):
     """The smallest eigenpairs of a Laplacian, from `spectrum`.
 
     >>> gs.spectrum(nx.path_graph(3), 2)
@@ -41,17 +39,18 @@ class Spectrum(Immutable):
     n_iterations: int
     """Block products of the filter, plus steps of the preconditioned method."""
 
+    def to_columns(self) -> dict[str, Array]:
+        """Return the vectors, called v0, v1, …"""
+        return {f"v{i}": column for i, column in enumerate(self.vectors.T)}
+
     def to_pandas(self) -> "pd.DataFrame":
-        """Return the vectors, indexed by node, in columns v0, v1, …"""
+        """Return `to_columns()`, indexed by node."""
+        return self._frame()
+
+    def _preview(self) -> "pd.DataFrame":
         import pandas as pd
 
-        columns = [f"v{i}" for i in range(len(self.values))]
-        return pd.DataFrame(self.vectors, node_index(self.nodes), columns, copy=True)
-
-    def _repr_html_(self) -> str:
-        import pandas as pd
-
-        return as_html(self, pd.DataFrame({"eigenvalue": self.values, "residual": self.residuals}))
+        return pd.DataFrame({"eigenvalue": self.values, "residual": self.residuals})
 
     def __repr__(self) -> str:
         shown = [f"{value:.4g}" for value in self.values[:6]] + ["…"] * (len(self.values) > 6)
@@ -62,7 +61,7 @@ class Spectrum(Immutable):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fiedler(Immutable):
+class Fiedler(Tabular):
     """The second eigenpair of a connected graph's Laplacian, from `fiedler`.
 
     >>> gs.fiedler(nx.path_graph(4))
@@ -112,14 +111,13 @@ class Fiedler(Immutable):
         """Return the split of `order()` into a head and a tail that has the least conductance."""
         return make_partition(self.graph, split_at(self._ranking, self.sweep()[1]))
 
+    def to_columns(self) -> dict[str, Array]:
+        """Return the vector, called fiedler."""
+        return {"fiedler": self.vector}
+
     def to_pandas(self) -> "pd.Series":
         """Return the vector, indexed by node."""
-        import pandas as pd
-
-        return pd.Series(self.vector, node_index(self.nodes), name="fiedler", copy=True)
-
-    def _repr_html_(self) -> str:
-        return as_html(self, self.to_pandas().iloc[self._ranking[:11]].to_frame())
+        return self._frame()["fiedler"]
 
     def __repr__(self) -> str:
         return (
