@@ -4,7 +4,17 @@ import argparse
 import os
 from importlib import import_module
 
-SUITES = ["spectrum", "fiedler", "communities", "cuts", "reading", "features", "richer", "commands"]
+SUITES = [
+    "spectrum",
+    "fiedler",
+    "communities",
+    "cuts",
+    "reading",
+    "features",
+    "richer",
+    "commands",
+    "cluster",
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")

@@ -48,10 +48,15 @@ def build_many_small(name):
     sizes = zip(
         rng.integers(30, 301, 1000).tolist(), rng.integers(2, 7, 1000).tolist(), strict=True
     )
-    natives = [
-        graphs.networkx_graph(gs.planted_partition(n, k, mean_degree=8, mixing=0.2, rng=rng))
-        for n, k in sizes
-    ]
+    planted = [gs.planted_partition(n, k, mean_degree=8, mixing=0.2, rng=rng) for n, k in sizes]
+    natives = list(map(graphs.networkx_graph, planted))
+
+    def quality(found):
+        scores = (
+            gs.compare(parts, g.attributes["block"]).ami
+            for parts, g in zip(found, planted, strict=True)
+        )
+        return {"AMI": np.mean(list(scores))}
 
     def each(find):
         return lambda: lambda seed: [find(graph, seed) for graph in natives]
@@ -62,12 +67,7 @@ def build_many_small(name):
             lambda graph, seed: nx.community.louvain_communities(graph, seed=seed)
         ),
     }
-    return Case(
-        name,
-        "small graphs",
-        contenders,
-        lambda found: {"modularity": np.mean(list(map(gs.modularity, natives, found)))},
-    )
+    return Case(name, "small graphs", contenders, quality)
 
 
 def cases():

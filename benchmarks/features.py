@@ -15,6 +15,10 @@ from benchmarks.harness import OURS, Case
 
 def node2vec(adjacency, seed):
     """PecanPy at its defaults: 10 walks of 80 steps, a window of 10, one epoch."""
+    # One of its dependencies still looks up type aliases that NumPy 2 removed.
+    removed = "bool8 object0 int0 uint0 void0 bytes0 str0 float_ longfloat singlecomplex complex_ "
+    for alias in (removed + "cfloat clongfloat longcomplex string_ unicode_").split():
+        vars(np).setdefault(alias, np.generic)
     from pecanpy.pecanpy import FirstOrderUnweighted
 
     with tempfile.NamedTemporaryFile("w") as file:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 LIMIT = 60.0
 REPEATS = 3
+_LEAST_WARMING = 0.3
 OURS = "graphspectral"
 
 
@@ -65,6 +66,10 @@ def _measure_here(case, name, limit, pipe):
         before = _memory("VmRSS")
         seconds, result = _timed(call, 0, limit)
         peak = _memory("VmHWM") - before
+        # After a fork, OpenBLAS's new threads spin for a while on the cores being measured.
+        warm = time.perf_counter() + _LEAST_WARMING - seconds
+        while time.perf_counter() < warm:
+            call(0)
         first = seconds, case.quality(result)
         del result
         # A long first run was warm for nearly all of its time, so it counts.

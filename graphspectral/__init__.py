@@ -35,7 +35,7 @@ _HOMES = {
     "spectral.spectrum": ["fiedler", "spectrum"],
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names}
-_SUBPACKAGES = ("estimators", "plot")
+_SUBPACKAGES = ("distributed", "estimators", "plot")
 __all__ = sorted(_MODULES)
 
 

@@ -1,3 +1,4 @@
+from graphspectral import distributed as distributed
 from graphspectral import estimators as estimators
 from graphspectral import plot as plot
 from graphspectral.community.coclusters import Coclusters as Coclusters

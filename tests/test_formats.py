@@ -122,6 +122,32 @@ def test_an_edge_without_a_weight_weighs_one(text):
     assert (list(graph.nodes), graph.degrees.tolist()) == ([1, 2, 3], [5, 6, 1])
 
 
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "",
+        '<!-- <edge source="x" target="y"/><edge source="x" target="z"/> -->',
+        '<edge target="0" source="&lt;"/>',
+    ],
+)
+@pytest.mark.parametrize("chunk_bytes", [97, 1000])
+def test_runs_of_plain_edges_read_as_networkx_reads_them(odd, chunk_bytes, monkeypatch):
+    monkeypatch.setattr("graphspectral.io.xml_graph._CHUNK_BYTES", chunk_bytes)
+    source = weighted(nx.relabel_nodes(nx.gnm_random_graph(60, 300, 0), {3: "Zoë", 4: "a&b"}))
+    for i, (*_, record) in enumerate(source.edges(data=True)):
+        record["km"] = i
+        if i % 7 == 0:
+            record.clear()
+    text = (
+        "\n".join(nx.generate_graphml(source))
+        .replace("</edge>", "</edge>" + odd, 40)
+        .replace("&#235;", "ë")
+    )
+    assert edge_weights(read(text)) == edge_weights(gs.as_graph(nx.parse_graphml(text)))
+    with pytest.raises(gs.InputError, match=f"line {len(text.splitlines()) - 1}: hyper"):
+        read(text.replace("</graph>", "<hyperedge/></graph>"))
+
+
 def test_matrices(tmp_path):
     matrix = nx.to_scipy_sparse_array(nx.karate_club_graph())
     scipy.io.mmwrite(tmp_path / "g.mtx", matrix)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import graphspectral as gs
+from graphspectral.cli.cluster import read_labels_on_cluster
 from graphspectral.cli.job import Job, on_graph
 
 _seed = click.option("--seed", "rng", type=click.IntRange(0), default=0, help="The random seed.")
@@ -172,8 +173,13 @@ def score(job: Job, parts: str, column: str | None) -> None:
     """Score the partition in PARTS: a table by node, or the name of a node attribute."""
     from graphspectral.results.scores import totals_of
 
-    is_attribute = parts in job.graph.columns and not os.path.exists(parts)
-    labels = parts if is_attribute else _labels_in(parts, column, job.graph)
+    labels: Any
+    if not isinstance(job.graph, gs.Graph):
+        labels = read_labels_on_cluster(parts, job.id_column, column or "community")
+    elif parts in job.graph.columns and not os.path.exists(parts):
+        labels = parts
+    else:
+        labels = _labels_in(parts, column, job.graph)
     totals = totals_of(job.graph, labels)
     scores = {
         "parts": len(totals.sizes),

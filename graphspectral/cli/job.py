@@ -27,6 +27,10 @@ _SHARED = [
     click.option(
         "--neighbors", type=int, default=10, help="How many rows --vectors joins each to."
     ),
+    click.option(
+        "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster; FILE names parts."
+    ),
+    click.option("--workers", type=click.IntRange(1), help="Run on a new local Dask cluster."),
     click.option("--plot", metavar="FILE", help="Also draw the result, as PNG, SVG or PDF."),
     click.option("--unweighted", is_flag=True, help="Ignore weights."),
     click.option("--source", metavar="COLUMN", help="Where each edge starts."),
@@ -68,7 +72,8 @@ class Job:
 
             save_picture(getattr(gs.plot, picture), subject or (result,), self.plot)
         if table is None:
-            gs.write(result, self.output, self.graph, id_column=self.id_column)
+            graph = self.graph if isinstance(self.graph, gs.Graph) else None
+            gs.write(result, self.output, graph, id_column=self.id_column)
         else:
             write_table(table, self.output)
         for described in (self.graph, *(result.values() if isinstance(result, dict) else [result])):
@@ -97,15 +102,22 @@ def on_graph(command: Callable[..., None]) -> Callable[..., None]:
         node_type = _NODE_TYPES.get(options.pop("node_type"))
         reading = {name: options.pop(name) for name in _READ_OPTIONS}
         n_neighbors = options.pop("neighbors")
-        if options.pop("vectors"):
+        scheduler, n_workers = options.pop("scheduler"), options.pop("workers")
+        chosen = None if unweighted else ... if weight is None else weight
+        if scheduler or n_workers:
+            from graphspectral.cli.cluster import read_on_cluster
+
+            others = {name: options.pop(name) for name in ("vectors", "largest_component")}
+            given = reading | others | {"weight": chosen, "plot": plot, "node_type": node_type}
+            graph = read_on_cluster(file, output, scheduler, n_workers, given)
+        elif options.pop("vectors"):
             from graphspectral.io.vector_table import read_vectors
 
             table = read_vectors(file, *map(reading.get, ("header", "delimiter", "encoding")))
             graph = gs.as_graph(gs.knn_graph(table, n_neighbors), nodes=reading["nodes"])
         else:
-            chosen = None if unweighted else ... if weight is None else weight
             graph = gs.read(file, weight=chosen, node_type=node_type, **reading)
-        if options.pop("largest_component"):
+        if options.pop("largest_component", False):
             graph = graph.largest_component()
         command(Job(graph, output, id_column, plot), **options)
 

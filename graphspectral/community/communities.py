@@ -11,6 +11,7 @@ from graphspectral.community.selection import choose_communities
 from graphspectral.community.warm import follow
 from graphspectral.core.arrays import Array, Seed
 from graphspectral.core.components import subgraph
+from graphspectral.core.dispatch import dispatched
 from graphspectral.core.errors import InputError, check_choice, check_count, check_number
 from graphspectral.core.graph import Graph
 from graphspectral.core.threads import using_threads
@@ -21,6 +22,7 @@ from graphspectral.results.partition import Partition, make_partition
 _LEAST_MAIN_SHARE = 0.1
 
 
+@dispatched
 def communities(
     graph: Any,
     k: int | None = None,
@@ -111,13 +113,18 @@ def communities(
 
 
 def in_main_components(graph: Graph, k: int) -> Array:
-    """Mark the largest component, and up to k − 1 more with a tenth of a community's volume."""
+    """Mark the nodes of the main components."""
     labels = graph.components.labels
-    volumes = np.bincount(labels, graph.degrees)
-    main = np.argsort(-volumes, kind="stable")[:k]
-    large = volumes[main] >= max(_LEAST_MAIN_SHARE * volumes.sum() / k, np.finfo(float).tiny)
-    large[0] = True
-    return np.isin(labels, main[large])
+    return main_components(np.bincount(labels, graph.degrees), k)[labels]
+
+
+def main_components(volumes: Array, k: int) -> Array:
+    """Mark the largest component, and up to k − 1 more with a tenth of a community's volume."""
+    ranking = np.argsort(-volumes, kind="stable")[:k]
+    is_main = np.zeros(len(volumes), bool)
+    is_main[ranking] = (volumes[ranking] >= _LEAST_MAIN_SHARE * volumes.sum() / k) & volumes.any()
+    is_main[ranking[0]] = True
+    return is_main
 
 
 def _check_recipe(recipe: Recipe, k: int | None, n_main: int) -> None:

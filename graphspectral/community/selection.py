@@ -60,7 +60,9 @@ def choose_communities(
         if start.evidence > whole.evidence and start.resolution > _SETTLED:
             best = _finer(level, start, judge, rng)
         report(0.9)
-        if all(nats <= start.evidence for k, nats in tried.items() if k > start.k):
+        # Coarser can be better if the labels ask for no higher resolution, or barely pay.
+        is_doubtful = start.resolution < _SETTLED or start.evidence < level.size
+        if is_doubtful and all(nats <= start.evidence for k, nats in tried.items() if k > start.k):
             best = _coarser(level, best, whole.k, judge, rng)
     if whole.evidence > best.evidence + _BENEFIT_OF_DOUBT:
         return components, tried

@@ -19,7 +19,17 @@ def kmeans(points: Array, k: int, n_init: int, rng: np.random.Generator) -> Arra
 
     The runs see a sample, which is enough to place centres; every row then joins the nearest.
     """
-    n_sampled = max(_LEAST_SAMPLE, _SAMPLE_PER_CENTRE * k)
+    return nearest_centres(points, find_centres(points, k, n_init, rng))
+
+
+def sample_size(k: int) -> int:
+    """Return how many rows are enough to place k centres."""
+    return max(_LEAST_SAMPLE, _SAMPLE_PER_CENTRE * k)
+
+
+def find_centres(points: Array, k: int, n_init: int, rng: np.random.Generator) -> Array:
+    """Return the centres of the best run on a sample of the rows."""
+    n_sampled = sample_size(k)
     sample = points
     if len(points) > n_sampled:
         # Outlying rows can be a small cluster of their own, so they are drawn more often.
@@ -41,7 +51,11 @@ def kmeans(points: Array, k: int, n_init: int, rng: np.random.Generator) -> Arra
 
     draws = rng.random((n_init, k, 2 + int(math.log(k))))
     runs = in_parallel(run, list(draws)) if columns.size * k > 20_000 else map(run, draws)
-    centres = min(runs, key=lambda result: result[0])[1].astype(points.dtype)
+    return min(runs, key=lambda result: result[0])[1].astype(points.dtype)
+
+
+def nearest_centres(points: Array, centres: Array) -> Array:
+    """Return the number of the centre nearest to each row."""
     offsets = (centres**2).sum(axis=1) / 2
 
     def nearest(rows: slice) -> Array:

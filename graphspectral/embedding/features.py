@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from graphspectral.core.arrays import Array, Seed
+from graphspectral.core.dispatch import dispatched
 from graphspectral.core.errors import InputError, check_count
 from graphspectral.core.graph import Graph
 from graphspectral.core.memory import check_fits
@@ -19,13 +20,14 @@ from graphspectral.linalg.operator import Laplacian
 from graphspectral.results.embedding import Embedding
 from graphspectral.spectral.components import fix_signs
 
-_REGULARIZATION = 0.25
+REGULARIZATION = 0.25
 _ROLE_WEIGHT = 0.8
 # Rows this long suit the default penalty of linear classifiers.
 _ROW_LENGTH = 1.6
 _MOST_ALIGNED_ROWS = 20_000
 
 
+@dispatched
 def embed(
     graph: Any,
     dim: int = 128,
@@ -74,7 +76,7 @@ def _embed(graph: Graph, dim: int, known: Array | None, rng: np.random.Generator
     values, basis = np.zeros(0), np.zeros((graph.n_nodes, 0), np.float32)
     features = basis
     if graph.n_edges:
-        operator = Laplacian(graph.csr, regularization=_REGULARIZATION)
+        operator = Laplacian(graph.csr, regularization=REGULARIZATION)
         values, basis = dominant_eigenpairs(operator, dim, rng, known)
         fix_signs(basis)
         features = _features(graph, operator, values, basis, rng)
@@ -97,28 +99,42 @@ def _embed(graph: Graph, dim: int, known: Array | None, rng: np.random.Generator
 def _features(
     graph: Graph, operator: Laplacian, values: Array, basis: Array, rng: np.random.Generator
 ) -> Array:
-    weights = (abs(values) * np.where(values < 0, _ROLE_WEIGHT, 1)).astype(np.float32)
-    rows = operator.new_block(len(values), np.float32, unit_rows(basis * weights))
-    image = operator.new_block(len(values), np.float32)
-    operator.apply(rows, image)
-    rows, image = rows[:, : len(values)], image[:, : len(values)]
-    # rows − image adds up the neighbours; this makes it their mean, turned round where λ < 0.
-    np.subtract(rows, image, out=image)
-    tau = _REGULARIZATION * graph.degrees.mean()
-    image /= np.maximum(graph.degrees / (graph.degrees + tau), 1e-3).astype(np.float32)[:, None]
-    image *= np.sign(values).astype(np.float32)
-    rows += image
-    del image
-
-    # A component too small for any of the vectors has only noise, so it gets its own direction.
+    rows = operator.new_block(len(values), np.float32, weighted_rows(basis, values))
+    means = operator.new_block(len(values), np.float32)
+    operator.apply(rows, means)
+    np.subtract(rows, means, out=means)  # the neighbours' sum, over the regularized degree
+    shares = graph.degrees / (graph.degrees + REGULARIZATION * graph.degrees.mean())
+    means /= np.maximum(shares, 1e-3).astype(np.float32)[:, None]
     labels = graph.components.labels
     is_small = np.bincount(labels, np.einsum("ij,ij->i", basis, basis)) < 0.5
-    members = np.flatnonzero(is_small[labels] & (graph.degrees > 0))
-    owners = np.unique(labels[members], return_inverse=True)[1]
-    directions = rng.standard_normal((owners.max(initial=-1) + 1, len(values)), np.float32)
-    rows[members] = unit_rows(rows[members]) / 3 + unit_rows(directions)[owners]
-    rows[graph.degrees == 0] = 0
-    return unit_rows(rows, _ROW_LENGTH)
+    small = np.where(graph.degrees > 0, np.where(is_small[labels], labels, -1), -2)
+    columns = np.s_[:, : len(values)]
+    return smoothed_rows(rows[columns], means[columns], values, small, int(rng.integers(2**62)))
+
+
+def weighted_rows(basis: Array, values: Array) -> Array:
+    """Weight the vectors by their eigenvalues, and scale the rows to length 1."""
+    return unit_rows(
+        basis * (abs(values) * np.where(values < 0, _ROLE_WEIGHT, 1)).astype(np.float32)
+    )
+
+
+def smoothed_rows(rows: Array, means: Array, values: Array, small: Array, seed: int) -> Array:
+    """Add to each row its neighbours' mean, turned round where λ < 0. `means` is used up.
+
+    `small` is -2 for an isolated node, and the component's number where that is too small for any
+    of the vectors: it has only noise, so it gets a direction of its own. Otherwise it is -1.
+    """
+    means *= np.sign(values).astype(np.float32)
+    means += rows
+    if len(members := np.flatnonzero(small >= 0)):
+        first, second = np.random.default_rng(seed).standard_normal(
+            (2, 1024, len(values)), np.float32
+        )
+        directions = first[small[members] % 1021] + second[small[members] % 1024]
+        means[members] = unit_rows(means[members]) / 3 + unit_rows(directions)
+    means[small == -2] = 0
+    return unit_rows(means, _ROW_LENGTH)
 
 
 def _both_roles(graph: Graph, dim: int, rng: np.random.Generator) -> Embedding:

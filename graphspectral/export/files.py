@@ -13,6 +13,7 @@ from typing import IO, Any
 import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
+from graphspectral.core.dispatch import dispatched
 from graphspectral.core.errors import InputError, brief
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import locate, rows_among, take
@@ -45,6 +46,7 @@ _TABLES: dict[str, Callable[[Table, IO[bytes]], None]] = {
 _NETWORKS = {".graphml": write_graphml, ".gexf": write_gexf}
 
 
+@dispatched
 def write(result: Any, path: Any, graph: Any = None, *, id_column: str = "node") -> None:
     """Write a result, or a mapping of names to results, so that the file is whole or untouched.
 

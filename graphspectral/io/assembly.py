@@ -71,10 +71,7 @@ def graph_from_edges(
     """
     size = len(description.nodes)
     are_whole = weights is None or np.array_equal(weights, np.clip(weights, -1e6, 1e6).round())
-    if weights is None:
-        weights = np.ones(len(sources))
-    else:
-        _check_weights(weights, description, lambda i: (sources[i], targets[i]), place)
+    weights = checked_weights(description, sources, targets, weights, place)
     loops = sources == targets
     _note_loops(description, np.count_nonzero(loops & (weights != 0)))
     kept = ~loops & (weights != 0)
@@ -99,6 +96,20 @@ def graph_from_edges(
         directed, arcs = _settle_direction(*both_ways(kept & np.logical_not(undirected)))
         adjacency, arcs = adjacency + directed, None if arcs is None else arcs + edges
     return _finish(description, adjacency, arcs)
+
+
+def checked_weights(
+    description: Description,
+    sources: Array,
+    targets: Array,
+    weights: Array | None,
+    place: Callable[[int], str] | None,
+) -> Array:
+    """Return the edges' weights, which are 1 if there are none, and refuse a bad one."""
+    if weights is None:
+        return np.ones(len(sources))
+    _check_weights(weights, description, lambda i: (sources[i], targets[i]), place)
+    return weights
 
 
 def graph_from_matrix(description: Description, matrix: sp.csr_array) -> Graph:
@@ -144,16 +155,20 @@ def _note_loops(description: Description, count: Any) -> None:
         description.notes.insert(0, f"{counted(int(count), 'self-loop')} dropped")
 
 
-def _settle_direction(
-    arcs: sp.csr_array, reverse: sp.csr_array
-) -> tuple[sp.csr_array, sp.csr_array | None]:
-    """Return the adjacency matrix, and the arcs unless they are edges written both ways."""
-    mirrored = (
+def are_mirrored(arcs: sp.csr_array, reverse: sp.csr_array) -> bool:
+    """Tell whether two matrices are equal up to rounding."""
+    return (
         np.array_equal(arcs.indptr, reverse.indptr)
         and np.array_equal(arcs.indices, reverse.indices)
         and np.allclose(arcs.data, reverse.data, rtol=_ROUNDING, atol=0)
     )
-    if not mirrored:
+
+
+def _settle_direction(
+    arcs: sp.csr_array, reverse: sp.csr_array
+) -> tuple[sp.csr_array, sp.csr_array | None]:
+    """Return the adjacency matrix, and the arcs unless they are edges written both ways."""
+    if not are_mirrored(arcs, reverse):
         return arcs + reverse, arcs
     np.maximum(reverse.data, arcs.data, out=reverse.data)
     return reverse, None

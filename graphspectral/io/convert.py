@@ -83,6 +83,10 @@ def _from_object(source: Any, options: Options) -> Graph:
         if is_adjacency_frame(source):
             return from_adjacency_frame(source, options)
         return from_edge_table(FrameTable(source), options)
+    if hasattr(type(source), "run_remotely"):
+        raise InputError(
+            "on a cluster, only communities, spectrum, embed and the scores are supported"
+        )
     raise InputError(
         f"cannot make a graph of a {type(source).__name__}; pass a networkx or igraph graph, an "
         "adjacency matrix, a DataFrame of edges or a path"

@@ -1,5 +1,6 @@
 """A table with a row an edge: which columns hold what, and the graph that they make."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +42,8 @@ class Options:
     comments: str | None = None
     name_by: str | None = None
     signed: bool = False
+    assemble: Callable[..., Graph] = graph_from_edges
+    """What is made of a table's edges; a cluster keeps them as they are, until it has them all."""
 
 
 def from_edge_table(
@@ -69,7 +72,7 @@ def from_edge_table(
     description = Description(nodes, signed=options.signed)
     weights = _weights(table, others, options.weight, description)
     declared = undirected or _declared_undirected(table, others)
-    return graph_from_edges(description, codes[:, 0], codes[:, 1], weights, declared, table.place)
+    return options.assemble(description, codes[:, 0], codes[:, 1], weights, declared, table.place)
 
 
 def _end_columns(table: Table, options: Options) -> list[int]:

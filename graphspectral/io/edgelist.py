@@ -19,6 +19,10 @@ from graphspectral.io.header import check_widths, commented_header, split_header
 from graphspectral.io.tables import TextTable
 
 
+class NoEdges(InputError):
+    """A file has no rows. As one part among many, that is no fault."""
+
+
 def read_delimited(text: str, options: Options, layout: str | None = None) -> Graph:
     """Read text whose layout is "edgelist", "adjacency", or None to tell from its shape."""
     cells, delimiter = split_table(text, options.delimiter, options.comments)
@@ -34,7 +38,7 @@ def read_delimited(text: str, options: Options, layout: str | None = None) -> Gr
     wanted = [options.source, options.target, options.weight]
     names, rows = split_header(cells, options.header, wanted)
     if not len(rows):
-        raise InputError("the file has no edges")
+        raise NoEdges("the file has no edges")
     if names is None and options.header is None:
         names = commented_header(comments, delimiter, int(rows.widths.max()))
     table = TextTable(rows, names, delimiter)

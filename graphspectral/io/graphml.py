@@ -1,6 +1,8 @@
 """Reading GraphML as a stream, in any namespace or none."""
 
+import re
 import sys
+from itertools import chain, compress, count
 from typing import Any
 
 from graphspectral.io.edge_table import Options
@@ -20,6 +22,61 @@ class GraphmlReader(XmlGraph):
         self.kept_edge_keys: set[str] = set()
         self.parser.StartElementHandler = self._start_root
         self.parser.EndElementHandler = self._end
+        self.is_plain = True
+        """Whether the bytes are UTF-8, and no DTD can give attributes defaults."""
+        self.parser.XmlDeclHandler = self._on_declaration
+        self.parser.StartDoctypeDeclHandler = lambda *_: setattr(self, "is_plain", False)
+        if hasattr(self.parser, "SetReparseDeferralEnabled"):
+            self.parser.SetReparseDeferralEnabled(False)  # `feed` needs each piece parsed at once
+
+    def feed(self, chunk: bytes | str) -> None:
+        """Take a run of plain edges with one regular expression, three times faster than expat.
+
+        expat parses the run's first edge, which proves that it is no comment or quoted text.
+        """
+        start = chunk.find(b"<edge ") if isinstance(chunk, bytes) and self.is_plain else -1
+        if start < 0 or not isinstance(chunk, bytes):
+            return super().feed(chunk)
+        super().feed(chunk[:start])
+        n_edges, (pattern, key) = len(self.undirected), self._plain_edge()
+        first = pattern.match(chunk, start)
+        end = first.end() if first and first[1] is not None else start
+        super().feed(chunk[start:end])
+        if len(self.undirected) == n_edges + 1 and end < len(chunk) and self.open[-1][0] is _GRAPH:
+            rows = pattern.findall(chunk, end)
+            rest = rows.pop()[3] if rows[-1][3] else b""
+            self._add_plain_edges(rows, key)
+            super().feed(b"\n" * chunk.count(b"\n", end, len(chunk) - len(rest)))
+            end = len(chunk) - len(rest)
+        return super().feed(chunk[end:])
+
+    def _plain_edge(self) -> tuple[re.Pattern[bytes], str]:
+        """Return a pattern for (source, target, weight) or the rest, and the weight's key."""
+        seen = list(self.values["edge"])
+        key = next((key for key in seen if self.wants_edge_values(key)), "\0")
+        skipped = (
+            "|".join(re.escape(key) for key in seen if not self.wants_edge_values(key)) or "\0"
+        )
+        name, space = r'[^"<&\x00-\x1f]*+', r"[ \t\r\n]*+"
+        other = rf'(?:<data key="(?:{skipped})">[^<&]*+</data>{space})*+'
+        weight = rf'(?:<data key="{re.escape(key)}">([^<&\x00]*+)</data>{space})?'
+        ends = rf'(?: id="{name}")? source="({name})" target="({name})"(?: id="{name}")?'
+        edge = rf"{space}<edge{ends}{space}(?:/>|>{space}{other}{weight}{other}</edge>)"
+        return re.compile(rf"{edge}|(.+)".encode(), re.DOTALL), key
+
+    def _add_plain_edges(self, rows: list[tuple[bytes, ...]], key: str) -> None:
+        first = len(self.undirected)
+        words = b"\0".join(chain.from_iterable(rows)).decode().split("\0") * bool(rows)
+        ends = chain.from_iterable(zip(words[0::4], words[1::4], strict=True))
+        self.ends.extend(map(self.positions.__getitem__, ends))
+        self.undirected += bytes([self.open[-1][1]]) * len(rows)
+        if any(weights := words[2::4]):
+            edges, texts = self.values["edge"][key]
+            edges.extend(compress(count(first), weights))
+            texts.extend(map(sys.intern, filter(None, weights)))
+
+    def _on_declaration(self, _version: str, encoding: str | None, _standalone: int) -> None:
+        self.is_plain = (encoding or "utf-8").lower() == "utf-8"
 
     def _start_root(self, tag: str, _attributes: dict[str, str]) -> None:
         if tag.rpartition(":")[2] != "graphml":

@@ -37,10 +37,10 @@ class Stream(NamedTuple):
 
 
 @contextmanager
-def opened(source: Any, encoding: str | None = None) -> Iterator[Stream]:
+def opened(source: Any, encoding: str | None = None, name: Any = None) -> Iterator[Stream]:
     """Open a path, "-" or an open file. Any failure in the block is an `InputError` naming it."""
     is_path = isinstance(source, str | os.PathLike)
-    name = os.fsdecode(source) if is_path else getattr(source, "name", None)
+    name = name or (os.fsdecode(source) if is_path else getattr(source, "name", None))
     name = name if isinstance(name, str) else "the input"
     try:
         with ExitStack() as stack:

@@ -87,7 +87,7 @@ class XmlGraph:
                 chunks = codecs.iterdecode(chunks, stream.encoding)
             progress, n_stalled = None, 0
             for chunk in chunks:
-                parser.Parse(chunk, False)
+                self.feed(chunk)
                 n_stalled = n_stalled + len(chunk) if progress == self._position() else 0
                 progress = self._position()
                 if n_stalled > MOST_LINE_BYTES:
@@ -102,6 +102,10 @@ class XmlGraph:
             raise
         except (LookupError, ValueError) as error:
             raise InputError(f"{error}; check the file's encoding, or pass encoding=") from None
+
+    def feed(self, chunk: bytes | str) -> None:
+        """Parse the next piece of the document."""
+        self.parser.Parse(chunk, False)
 
     def _position(self) -> Hashable:
         """Return something that changes unless one tag or value goes on and on."""

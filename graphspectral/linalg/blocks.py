@@ -58,8 +58,8 @@ def gram(left: Array, right: Array, metric: Array) -> Array:
     """Return leftᵀ diag(metric) right, adding the chunks in float64. `right` is a whole block."""
 
     def chunk_gram(rows: slice) -> Array:
-        weighted = np.empty_like(right[rows])
-        scale_rows(right[rows], metric[rows], weighted)
+        weighted = np.zeros_like(right[rows])
+        add_scaled_rows(right[rows], metric[rows], weighted)
         first, second = _tiles(left[rows], weighted)
         return (first.transpose(0, 2, 1) @ second).sum(axis=0)
 
@@ -101,12 +101,13 @@ def randomize(block: Array, first: int, scales: Array, seed: int) -> None:
 
 
 @kernel
-def scale_rows(block: Array, scales: Array, out: Array) -> None:
-    """Set out to diag(scales) block."""
+def add_scaled_rows(block: Array, scales: Array, out: Array) -> None:
+    """Add diag(scales) block to out."""
     line = zeros(block, 1)
     for row in range(len(block)):
         for column in range(0, block.shape[1], CACHE_LINE // block.itemsize):
-            store(out, row, column, scales[row] * load(block, row, column, line))
+            scaled = scales[row] * load(block, row, column, line)
+            store(out, row, column, scaled + load(out, row, column, line))
 
 
 @kernel

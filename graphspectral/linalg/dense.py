@@ -1,10 +1,14 @@
 """LAPACK on the whole matrix, for small graphs and for most of a spectrum."""
 
+from typing import Any
+
 import numpy as np
 import scipy.linalg
 
 from graphspectral.core.arrays import Array, Csr
+from graphspectral.core.errors import InputError
 from graphspectral.core.memory import check_fits
+from graphspectral.core.protocols import Operator
 from graphspectral.core.threads import interruptibly
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.ritz import GRADE, Eigenpairs, graded_eigh
@@ -15,9 +19,14 @@ NULL_SHIFT = 3.0
 """Moves the null vector above the spectrum, where a tiny eigenvalue cannot mix with it."""
 
 
-def dense_is_cheaper(size: int, width: int) -> bool:
-    """Tell whether LAPACK beats iterating on a block of this width."""
-    return size <= max(_SMALL_SIZE, 5 * width)
+def dense_is_cheaper(operator: Operator[Any], width: int) -> bool:
+    """Tell whether LAPACK beats iterating on a block of this width, given the matrix."""
+    size = operator.size
+    if isinstance(operator, Laplacian):
+        return size <= max(_SMALL_SIZE, 5 * width)
+    if size < 2 * width:
+        raise InputError(f"{size:,} nodes are too few for this on a cluster; use gs.read")
+    return False
 
 
 def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:

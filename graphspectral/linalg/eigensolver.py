@@ -32,7 +32,7 @@ _MOST_PRODUCTS = 5000
 _MOST_STEPS = 40
 _MOST_GUARDS = 128
 _MOST_DENSE_RESCUE = 6000
-_MOST_ATTEMPTS = 12
+_MOST_ATTEMPTS, _MOST_REMOTE_ATTEMPTS = 12, 3
 # Error estimates rest on a gap and a factor that are themselves estimates.
 _SAFETY = 3
 
@@ -50,13 +50,7 @@ def lowest_eigenpairs(
 
     `depth` is that of a breadth-first search. `method` forces the first one tried.
     """
-    # On a mesh λ is about k / depth², and the filter's degree goes with 1 / √λ.
-    n_products = depth / math.sqrt(k) * math.log(10 / tol) / 3.5
-    is_treelike = len(operator.graph.indices) < 2.1 * operator.size  # then a factor is exact
-    method = method or (
-        "preconditioned" if n_products > _FACTOR_COST or is_treelike else "filtered"
-    )
-    method = "filtered" if operator.is_signed else method  # elimination needs positive weights
+    method = method or _first_method(operator, k, tol, depth)
     with progress("eigenvectors") as report:
         search = _Search(operator, k, tol, depth, rng, report)
         pairs = search.run(method)
@@ -68,6 +62,20 @@ def lowest_eigenpairs(
     return replace(
         pairs, values=values, vectors=pairs.vectors[:, :k], residuals=pairs.residuals[:k]
     )
+
+
+def _can_factor(operator: Laplacian) -> bool:
+    """Elimination needs the graph in memory, with positive weights."""
+    return isinstance(operator, Laplacian) and not operator.is_signed
+
+
+def _first_method(operator: Laplacian, k: int, tol: float, depth: int) -> str:
+    if not _can_factor(operator):
+        return "filtered"
+    # On a mesh λ is about k / depth², and the filter's degree goes with 1 / √λ.
+    n_products = depth / math.sqrt(k) * math.log(10 / tol) / 3.5
+    is_treelike = len(operator.graph.indices) < 2.1 * operator.size  # then a factor is exact
+    return "preconditioned" if n_products > _FACTOR_COST or is_treelike else "filtered"
 
 
 class _Search:
@@ -83,7 +91,7 @@ class _Search:
         report: Callable[[float], None],
     ) -> None:
         self.operator, self.k, self.tol, self.rng, self.report = operator, k, tol, rng, report
-        self.depth = depth
+        self.depth, self.is_local = depth, isinstance(operator, Laplacian)
         self.vectors: Array | None = None
         self.factor: Factor | None = None
         self.dtype: Any = np.float32 if operator.fits_float32 else np.float64
@@ -92,7 +100,7 @@ class _Search:
         self.error = math.inf
 
     def run(self, method: str) -> Eigenpairs[Array]:
-        for _ in range(_MOST_ATTEMPTS):
+        for _ in range(_MOST_ATTEMPTS if self.is_local else _MOST_REMOTE_ATTEMPTS):
             if method == "dense" or self._dense_is_cheaper(method):
                 return dense_eigenpairs(self.operator, self.k)
             pairs, next_method = self._filter() if method == "filtered" else self._precondition()
@@ -100,11 +108,14 @@ class _Search:
             if next_method is None:
                 return pairs
             method = next_method
-        if self.operator.size <= _MOST_DENSE_RESCUE:
+        if self.is_local and self.operator.size <= _MOST_DENSE_RESCUE:
             return dense_eigenpairs(self.operator, self.k)
-        raise ConvergenceError(
-            f"after {self.n_iterations:,} iterations the {self.k} lowest eigenvalues have a "
-            f"relative error of up to {self.error:.1e}, not {self.tol:.1e}; pass a larger tol, "
+        raise self._failure(0)
+
+    def _failure(self, n_more: int) -> ConvergenceError:
+        return ConvergenceError(
+            f"after {self.n_iterations + n_more:,} iterations the {self.k} lowest eigenvalues have "
+            f"a relative error of up to {self.error:.1e}, not {self.tol:.1e}; pass a larger tol, "
             "or a k that does not end inside a cluster of nearly equal eigenvalues"
         )
 
@@ -123,9 +134,9 @@ class _Search:
 
     def _dense_is_cheaper(self, method: str) -> bool:
         size, width = self.operator.size, self._width(method)
-        if dense_is_cheaper(size, width):
+        if dense_is_cheaper(self.operator, width):
             return True
-        n_bytes = size * width * (24 if method == "filtered" else 80)
+        n_bytes = self.is_local * size * width * (24 if method == "filtered" else 80)
         check_fits(n_bytes, f"{self.k:,} eigenvectors of {size:,} nodes", "ask for fewer")
         return False
 
@@ -174,9 +185,11 @@ class _Search:
             if not behind.any():
                 return pairs, None
             last_error = self.error
-            is_stiff = pairs.values[k - 1] < _STIFF * operator.bound and not operator.is_signed
+            is_stiff = pairs.values[k - 1] < _STIFF * operator.bound and _can_factor(operator)
             if is_stiff and (needed > _FACTOR_COST or spent > 2 * _FACTOR_COST):
                 return pairs, "preconditioned"
+            if not self.is_local and max(needed, spent) > _MOST_PRODUCTS / 2 and spent > _PATIENCE:
+                raise self._failure(spent)
             in_cluster = not is_stiff and min(needed, spent) > _PATIENCE
             if (in_cluster and self._widen("filtered")) or spent > _MOST_PRODUCTS:
                 return pairs, "filtered"

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from graphspectral.core.arrays import Array
+from graphspectral.core.memory import check_fits
 from graphspectral.linalg.blocks import padded_width
 from graphspectral.linalg.coarsening import Level
 from graphspectral.linalg.dense import dense_eigenpairs, dense_is_cheaper
@@ -31,6 +32,8 @@ def rough_eigenpairs(
     The filter simply stops at its budget. `depth` is that of a breadth-first search.
     """
     width, count = padded_width(k + max(_N_SPARE, k // 4), np.float32), k + _N_SPARE
+    if isinstance(operator, Laplacian):
+        check_fits(16 * width * operator.size, f"{k:,} eigenvectors", "ask for fewer")
     pairs = _rough_block(operator, k, width, depth, _ROUNDING_ANGLE, rng)
     return replace(pairs, values=pairs.values[:count], vectors=pairs.vectors[:, :count])
 
@@ -59,7 +62,7 @@ def coarse_start(
 def _rough_block(
     operator: Laplacian, k: int, width: int, depth: int, angle: float, rng: np.random.Generator
 ) -> Eigenpairs[Array]:
-    if dense_is_cheaper(operator.size, width):
+    if dense_is_cheaper(operator, width):
         return dense_eigenpairs(operator, min(k + _N_SPARE, operator.size))
 
     def excess(pairs: Eigenpairs[Array]) -> Array:

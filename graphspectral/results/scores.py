@@ -7,6 +7,7 @@ or a label for each node in the graph's order.
 from typing import Any
 
 from graphspectral.core.arrays import Array
+from graphspectral.core.dispatch import dispatched
 from graphspectral.core.errors import check_number
 from graphspectral.cuts.scores import Totals, part_totals
 from graphspectral.io.convert import as_unsigned
@@ -49,6 +50,7 @@ def conductance(graph: Any, parts: Any) -> Array:
     return totals_of(graph, parts).conductance()
 
 
+@dispatched
 def totals_of(graph: Any, parts: Any) -> Totals:
     """Return the size, volume and cut of each part."""
     graph = as_unsigned(graph, "this score")

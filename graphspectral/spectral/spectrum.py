@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from graphspectral.core.arrays import Array, Seed
+from graphspectral.core.dispatch import dispatched
 from graphspectral.core.errors import InputError, check_choice, check_count, check_number, listing
 from graphspectral.core.graph import Graph
 from graphspectral.core.threads import using_threads
@@ -17,6 +18,7 @@ from graphspectral.spectral.signed import signed_solutions
 DEFAULT_TOLERANCE = 1e-6
 
 
+@dispatched
 def spectrum(
     graph: Any,
     k: int,

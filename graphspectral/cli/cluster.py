@@ -1,0 +1,56 @@
+"""Running a command on a Dask cluster."""
+
+import logging
+from typing import Any
+
+import click
+
+import graphspectral as gs
+
+_COMMANDS = ("communities", "spectrum", "embed", "score", "info")
+_READ_OPTIONS = ("weight", "source", "target", "header", "delimiter", "comments", "encoding")
+
+
+def read_on_cluster(
+    paths: str, output: str, scheduler: str | None, n_workers: int | None, options: dict[str, Any]
+) -> Any:
+    """Connect for as long as the command runs, and read the graph there."""
+    context = click.get_current_context()
+    unsupported = [name for name, value in options.items() if value and name not in _READ_OPTIONS]
+    unsupported += [name for name in ("overlapping", "save") if context.params.get(name)]
+    if context.command.name not in _COMMANDS or unsupported:
+        what = f"--{unsupported[0].replace('_', '-')}" if unsupported else context.command.name
+        raise click.UsageError(f"{what} is not supported on a cluster")
+    if scheduler and n_workers:
+        raise click.UsageError("--scheduler and --workers contradict each other")
+    has_rows = context.command.name in ("communities", "embed") or context.params.get(
+        "eigenvectors"
+    )
+    if has_rows and not output.endswith(".parquet"):
+        raise click.UsageError("on a cluster the result is written in parts; pass -o NAME.parquet")
+    read = gs.distributed.read
+    from distributed import Client, LocalCluster
+
+    cluster = scheduler or context.with_resource(
+        LocalCluster(
+            n_workers=n_workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            silence_logs=logging.CRITICAL,
+        )
+    )
+    context.with_resource(Client(cluster))
+    return read(paths, **{name: options[name] for name in _READ_OPTIONS})
+
+
+def read_labels_on_cluster(path: str, id_column: str, column: str) -> Any:
+    """Return the nodes and labels in a folder of Parquet parts."""
+    import dask.dataframe as dd
+
+    try:
+        return dd.read_parquet(path)[[id_column, column]]
+    except (OSError, KeyError, ValueError) as error:
+        raise click.UsageError(
+            f"{path} must be Parquet with {id_column} and {column}: {error}"
+        ) from None

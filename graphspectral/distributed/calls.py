@@ -1,0 +1,104 @@
+"""The public calls that a `DistributedGraph` answers."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from graphspectral.core.arrays import Array, Seed
+from graphspectral.core.errors import check_choice, check_count
+from graphspectral.distributed.communities import communities
+from graphspectral.distributed.graph import DistributedGraph
+from graphspectral.distributed.operator import ShardedLaplacian, columns_of, whole_block
+from graphspectral.distributed.results import DistributedResult, DistributedSpectrum
+from graphspectral.distributed.scores import totals_of
+from graphspectral.embedding.features import REGULARIZATION, smoothed_rows, weighted_rows
+from graphspectral.linalg.dense import dense_is_cheaper
+from graphspectral.linalg.dominant import dominant_block
+from graphspectral.linalg.eigensolver import lowest_eigenpairs
+from graphspectral.spectral.laplacian import KINDS
+from graphspectral.spectral.spectrum import DEFAULT_TOLERANCE, check_tolerance
+
+
+def spectrum(
+    graph: DistributedGraph,
+    k: int,
+    kind: str = "symmetric",
+    tol: float = DEFAULT_TOLERANCE,
+    rng: Seed = 0,
+) -> DistributedSpectrum:
+    """Return the k lowest eigenpairs, with one exact zero a component."""
+    check_choice("kind", kind, KINDS)
+    k = check_count("k", k, graph.n_nodes, "a graph has one eigenvalue a node")
+    grid, components, values, residuals = graph.grid, graph.components, np.zeros(k), np.zeros(k)
+    operator: Any = ShardedLaplacian(
+        graph, np.ones(len(components.sizes), bool), kind != "combinatorial"
+    )
+    if k <= operator.n_null:
+        shards = grid.each(
+            lambda labels: (labels[:, None] == np.arange(k)) * 1.0, components.labels
+        )
+    else:
+        pairs: Any = lowest_eigenpairs(
+            operator, k, check_tolerance(tol), np.random.default_rng(rng)
+        )
+        values, residuals = pairs.values * operator.unit, pairs.residuals * operator.unit
+        shards = grid.each(columns_of, pairs.vectors.pieces)
+    power = 0.5 * (kind == "symmetric")
+    shards = grid.each(
+        lambda y, metric: y * ((metric > 0) * metric**power)[:, None], shards, operator.metric
+    )
+    lengths = np.sqrt(sum(grid.gather(grid.each(lambda x: (x**2).sum(axis=0), shards))))
+    firsts = np.array(
+        grid.gather(grid.each(_first_clear_entries, shards, 1e-3 * lengths / graph.n_nodes**0.5))
+    )
+    signs = -np.sign(firsts[(firsts != 0).argmax(axis=0), np.arange(k)])
+    return DistributedSpectrum(
+        graph, grid.each(np.multiply, shards, signs / lengths), values, residuals
+    )
+
+
+def _first_clear_entries(vectors: Array, noise: Array) -> Array:
+    is_clear = abs(vectors) > noise
+    return vectors[is_clear.argmax(axis=0), np.arange(len(noise))] * is_clear.any(axis=0)
+
+
+def embed(graph: DistributedGraph, dim: int = 128, rng: Seed = 0) -> DistributedResult:
+    """Return the features that `embed` describes, in columns x0, x1, …"""
+    dim, generator = check_count("dim", dim), np.random.default_rng(rng)
+    grid, components = graph.grid, graph.components
+    operator = ShardedLaplacian(graph, np.ones(len(components.sizes), bool), True, REGULARIZATION)
+    dense_is_cheaper(operator, dim + 16)  # refuses a graph that is too small
+    values, block = dominant_block(
+        operator, operator.start_block(dim, np.float32, None, generator), generator
+    )
+    strongest = np.argsort(-abs(values), kind="stable")[:dim]
+    values, n_components = values[strongest], len(components.sizes)
+
+    def energies(block: Array, metric: Array, labels: Array) -> Array:
+        amounts = metric * np.einsum("ij,ij->i", block, block)
+        return np.bincount(labels + 1, amounts, n_components + 1)[1:]
+
+    def finish(
+        rows: Array, sums: Any, degrees: Array, small: Array, unit: float, seed: int
+    ) -> Array:
+        means = reduce(np.add, sums)[:, :dim]
+        means = means * (unit / np.where(degrees > 0, degrees, np.inf)).astype(np.float32)[:, None]
+        return smoothed_rows(rows[:, :dim], means, values, np.where(degrees > 0, small, -2), seed)
+
+    held = sum(grid.gather(grid.each(energies, block.shards, operator.metric, components.labels)))
+    small = graph.look_up(np.append(np.where(held < 0.5, np.arange(n_components), -1), -1))
+    rows = grid.each(
+        lambda shard: whole_block(weighted_rows(shard[:, strongest], values)), block.shards
+    )
+    del block
+    sums, seed = operator.spread(rows, np.float32), int(generator.integers(2**62))
+    shards = grid.each(finish, rows, sums, graph.degrees, small, graph.largest_degree, seed)
+    summary = f"features of {graph.n_nodes:,} nodes in {dim} dimensions"
+    return DistributedResult(graph, shards, [f"x{i}" for i in range(dim)], summary)
+
+
+CALLS: dict[str, Callable[..., Any]] = {
+    call.__name__: call for call in (communities, spectrum, embed, totals_of)
+}

@@ -1,0 +1,103 @@
+"""`communities` on shards: the usual embedding, k-means on a sample, and moves by whole rounds."""
+
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+import numpy as np
+
+from graphspectral.community.communities import main_components
+from graphspectral.community.fitting import REGULARIZATION
+from graphspectral.core.arrays import Array, Seed
+from graphspectral.core.errors import ConvergenceError, InputError, check_count
+from graphspectral.cuts.kmeans import find_centres, nearest_centres, sample_size
+from graphspectral.cuts.likelihood import fit_rates
+from graphspectral.cuts.rounding import unit_rows
+from graphspectral.distributed.graph import DistributedGraph
+from graphspectral.distributed.operator import ShardedLaplacian, columns_of
+from graphspectral.distributed.results import DistributedPartition, part_totals
+from graphspectral.linalg import blocks
+from graphspectral.linalg.rough import rough_eigenpairs
+
+_MOST_ROUNDS = 3
+
+
+def communities(
+    graph: DistributedGraph, k: int | None = None, rng: Seed = 0
+) -> DistributedPartition:
+    """Find k communities in the main components; the others are strays."""
+    if k is None:
+        raise InputError("communities needs k on a cluster")
+    k, generator = check_count("k", k), np.random.default_rng(rng)
+    is_main, grid = main_components(graph.components.volumes, k), graph.grid
+    strays = np.flatnonzero(~is_main)
+    fixed = np.cumsum(np.append(is_main, False)) - 1
+    fixed[strays[np.argsort(-graph.components.sizes[strays], kind="stable")]] = k + np.arange(
+        len(strays)
+    )
+    labels, n_parts = graph.look_up(fixed), k + len(strays)
+    if is_main.sum() < k:
+        operator = ShardedLaplacian(graph, is_main, regularization=REGULARIZATION)
+        pieces = rough_eigenpairs(operator, k, generator).vectors[:, :k].pieces  # type: ignore[arg-type, attr-defined]
+        share = sample_size(k) / operator.size
+        samples = grid.each(
+            _sample,
+            pieces,
+            operator.is_active,
+            share,
+            generator.integers(2**62, size=grid.n_shards).tolist(),
+        )
+        centres = find_centres(np.vstack(grid.gather(samples)), k, 4, generator)
+        labels = grid.each(_assigned, pieces, centres, operator.is_active, labels)
+        del pieces
+        labels = _refined(operator, labels, k, n_parts)
+    sizes = part_totals(graph, labels, n_parts).sizes[:k]
+    if not sizes.all():
+        raise ConvergenceError(f"only {np.count_nonzero(sizes)} communities have members; lower k")
+    numbers = np.append(np.argsort(np.argsort(-sizes, kind="stable")), np.arange(k, n_parts))
+    return DistributedPartition(graph, grid.each(getitem, numbers, labels), k, n_parts)
+
+
+def _refined(operator: ShardedLaplacian, labels: list[Any], k: int, n_parts: int) -> list[Any]:
+    """Move all nodes at once against frozen labels, for as long as the likelihood rises."""
+    graph, grid = operator.graph, operator.grid
+    totals = part_totals(graph, labels, n_parts)
+    for _ in range(_MOST_ROUNDS):
+        fit = fit_rates(totals)
+        links = operator.spread(grid.each(_one_hot, labels, k), np.float32)
+        crowding = fit.resolution * totals.volumes[:k] / graph.volume
+        inertia = graph.volume / graph.n_edges / 8  # a quarter of an average edge
+        moved = grid.each(
+            _moved, labels, links, graph.degrees, (crowding, inertia, graph.largest_degree)
+        )
+        totals = part_totals(graph, moved, n_parts)
+        gain = fit_rates(totals).gain
+        if gain > fit.gain and totals.sizes[:k].all():
+            labels = moved
+        if labels is not moved or gain < 1.002 * fit.gain:
+            break
+    return labels
+
+
+def _sample(piece: Any, is_active: Array, share: float, seed: int) -> Array:
+    rng = np.random.default_rng(seed)
+    return unit_rows(columns_of(piece)[is_active & (rng.random(len(is_active)) < share)])
+
+
+def _assigned(piece: Any, centres: Array, is_active: Array, labels: Array) -> Array:
+    return np.where(is_active, nearest_centres(unit_rows(columns_of(piece)), centres), labels)
+
+
+def _one_hot(labels: Array, k: int) -> Array:
+    block, rows = blocks.new_block(len(labels), k, np.float32), np.flatnonzero(labels < k)
+    block[rows, labels[rows]] = 1
+    return block
+
+
+def _moved(labels: Array, links: Any, degrees: Array, rule: tuple[Array, float, float]) -> Array:
+    crowding, inertia, unit = rule
+    rows = np.flatnonzero(labels < len(crowding))
+    gains = reduce(np.add, links)[:, : len(crowding)]
+    gains = gains - np.outer((degrees / unit).astype(np.float32), crowding.astype(np.float32))
+    gains[rows, labels[rows]] += inertia / unit
+    return np.where(labels < len(crowding), gains.argmax(axis=1), labels)

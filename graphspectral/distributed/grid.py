@@ -1,0 +1,70 @@
+"""Which worker holds which shard of nodes, and which tile of edges."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from distributed import Future, default_client
+
+from graphspectral.core.arrays import Array
+from graphspectral.core.errors import InputError
+
+_EDGES_PER_SHARD = 20_000_000
+
+
+class Grid:
+    """Workers in rows and columns. A tile lies in the row of its rows' owner and the column of its
+    columns' owner, so a product moves rows + columns − 2 blocks, not one block for each worker.
+
+    Placements are only preferences and tasks are pure, so Dask rebuilds what a lost worker held.
+    """
+
+    def __init__(self) -> None:
+        try:
+            self.client = default_client()
+        except ValueError:
+            raise InputError("start a dask.distributed Client before reading the graph") from None
+        self.client.wait_for_workers(1)
+        self.workers = sorted(self.client.nthreads())
+        count = self.n_shards = len(self.workers)
+        self.n_columns = next(c for c in range(math.ceil(count**0.5), count + 1) if count % c == 0)
+
+    def fit(self, n_edges: int) -> None:
+        """Give each worker enough shards that the edges of one are easy to hold."""
+        self.n_shards = len(self.workers) * (1 + n_edges // (_EDGES_PER_SHARD * len(self.workers)))
+
+    def run(self, row: int, column: int, task: Callable[..., Any], *arguments: Any) -> Future:
+        """Run a task beside a tile; beside a shard, if both numbers are that shard's."""
+        place = (row - row % self.n_columns + column % self.n_columns) % len(self.workers)
+        options = {"workers": [self.workers[place]], "allow_other_workers": True, "pure": False}
+        return self.client.submit(task, *arguments, **options)
+
+    def each(self, task: Callable[..., Any], *arguments: Any) -> list[Future]:
+        """Run a task beside each shard. A list gives each shard its own item."""
+        return [
+            self.run(
+                i, i, task, *(given[i] if isinstance(given, list) else given for given in arguments)
+            )
+            for i in range(self.n_shards)
+        ]
+
+    def across(
+        self, task: Callable[..., Any], tiles: list[list[Future]], shards: Sequence[Any]
+    ) -> list[Any]:
+        """Run task(tiles, their columns' shards) on each worker's share of each row of tiles."""
+        step = self.n_columns
+        return [
+            tuple(self.run(i, c, task, row[c::step], list(shards[c::step])) for c in range(step))
+            for i, row in enumerate(tiles)
+        ]
+
+    def gather(self, futures: Any) -> Any:
+        """Fetch small results."""
+        return self.client.gather(futures)
+
+
+def shard_of(names: Array, n_shards: int) -> Array:
+    """Scatter nodes by a hash, which balances the tiles' edges whatever the order of the ids."""
+    return (pd.util.hash_array(names, categorize=False) % np.uint64(n_shards)).astype(np.int32)

@@ -1,0 +1,111 @@
+"""Results whose rows stay on the workers."""
+
+from typing import Any
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from distributed import Future
+from fsspec.core import url_to_fs
+
+from graphspectral.core.arrays import Array
+from graphspectral.core.errors import InputError, counted, listing
+from graphspectral.cuts.scores import Totals
+from graphspectral.distributed.graph import DistributedGraph
+
+
+class DistributedResult:
+    """A row for each node. `gs.write` stores it as a folder of Parquet parts."""
+
+    def __init__(
+        self, graph: DistributedGraph, shards: list[Future], columns: list[str], summary: str
+    ) -> None:
+        self.graph, self.shards, self.columns, self.summary = graph, shards, columns, summary
+
+    def to_dask(self, id_column: str = "node") -> dd.DataFrame:
+        """Return a Dask DataFrame with a column of nodes."""
+        frames = self.graph.grid.each(
+            _frame, self.graph.names, self.shards, (id_column, *self.columns)
+        )
+        return dd.from_delayed(
+            frames, meta=self.graph.grid.run(0, 0, lambda f: f[:0], frames[0]).result()
+        )
+
+    def run_remotely(self, _name: str, arguments: dict[str, Any]) -> None:
+        """Answer `gs.write`."""
+        path = str(arguments["path"])
+        if not path.endswith(".parquet") or "graph" in arguments:
+            raise InputError("a result on a cluster is written in parts; name a folder *.parquet")
+        frame = self.to_dask(arguments.get("id_column", "node"))
+        system, folder = url_to_fs(path)
+        if system.exists(folder):  # old parts that outlast the new ones would be read with them
+            raise InputError(f"{path} exists; remove it, or choose another name")
+        frame.to_parquet(system.unstrip_protocol(folder), write_index=False)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.summary}>"
+
+
+class DistributedSpectrum(DistributedResult):
+    """Eigenvectors in columns v0, v1, …, with their `values` and `residuals`."""
+
+    def __init__(
+        self, graph: DistributedGraph, shards: list[Future], values: Array, residuals: Array
+    ) -> None:
+        self.values, self.residuals = values, residuals
+        summary = f"{counted(len(values), 'eigenvalue')}: {listing(values.round(6).tolist(), 6)}"
+        super().__init__(graph, shards, [f"v{i}" for i in range(len(values))], summary)
+
+
+class DistributedPartition(DistributedResult):
+    """Labels in the column community: communities largest first, then strays."""
+
+    def __init__(
+        self, graph: DistributedGraph, shards: list[Future], n_communities: int, n_parts: int
+    ) -> None:
+        self.n_communities, self.totals = n_communities, part_totals(graph, shards, n_parts)
+        self.sizes, self.conductance = self.totals.sizes, self.totals.conductance()
+        self.modularity, self.normalized_cut = (
+            self.totals.modularity(),
+            self.totals.normalized_cut(),
+        )
+        summary = (
+            f"{counted(n_communities, 'community', 'communities')} of "
+            f"{listing(self.sizes[:n_communities].tolist(), 8)} nodes; "
+            f"{counted(n_parts - n_communities, 'stray')}; "
+            f"modularity {self.modularity:.3f}, normalized cut {self.normalized_cut:.3g}"
+        )
+        super().__init__(graph, shards, ["community"], summary)
+
+
+def part_totals(graph: DistributedGraph, labels: list[Future], n_parts: int) -> Totals:
+    """Add up the parts of sharded labels."""
+    grid = graph.grid
+    cuts = [
+        grid.run(i, j, _tile_cuts, tile, labels[i], labels[j])
+        for i, row in enumerate(graph.tiles)
+        for j, tile in enumerate(row)
+    ]
+    by_shard = [
+        tuple(cuts[i * grid.n_shards : (i + 1) * grid.n_shards]) for i in range(grid.n_shards)
+    ]
+    sums = grid.each(_shard_totals, labels, graph.degrees, by_shard, graph.sizes, n_parts)
+    sizes, volumes, outward = np.sum(grid.gather(sums), axis=0)
+    return Totals(sizes.astype(np.int64), volumes, outward)
+
+
+def _tile_cuts(tile: sp.csr_array, own: Array, theirs: Array) -> Array:
+    rows = np.repeat(np.arange(len(own)), np.diff(tile.indptr))
+    return np.bincount(rows, tile.data * (own[rows] != theirs[tile.indices]), len(own))
+
+
+def _shard_totals(labels: Array, degrees: Array, cuts: Any, size: int, n_parts: int) -> Array:
+    amounts = np.ones(size), degrees[:size], np.sum(cuts, axis=0)[:size]
+    return np.array([np.bincount(labels[:size], amount, n_parts) for amount in amounts])
+
+
+def _frame(names: Array, values: Array, columns: tuple[str, ...]) -> pd.DataFrame:
+    frame = pd.DataFrame(values[: len(names)], columns=list(columns[1:]))
+    frame.insert(0, columns[0], names)
+    return frame
