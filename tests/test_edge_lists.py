@@ -163,6 +163,10 @@ def test_a_declared_undirected_graph_adds_both_rows():
     assert edges("1 2\n2 1\n") == {"1-2": 1}
 
 
+def test_a_skipped_title_is_reported():
+    assert "1 title row skipped: 'My friends'" in repr(read("My friends\nfrom,to\na,b\n"))
+
+
 def test_node_type():
     assert read("1 2\n", node_type=str).nodes == ("1", "2")
     assert edges("007 8\n7 8\n", node_type=int) == {"7-8": 2}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from itertools import product
 from typing import Any
 
 import click
@@ -93,9 +94,10 @@ def on_graph(command: Callable[..., None]) -> Callable[..., None]:
             from graphspectral.plot.files import picture_format
 
             picture_format(plot)
-        for path in filter(None, (file, options["nodes"], options.get("parts"))):
-            if os.path.isfile(path) and os.path.isfile(output) and os.path.samefile(path, output):
-                raise click.UsageError(f"-o would replace the input {path}; choose another name")
+        inputs = filter(None, (file, options["nodes"], options.get("parts")))
+        for read, written in product(inputs, filter(None, (output, plot, options.get("save")))):
+            if os.path.isfile(read) and os.path.isfile(written) and os.path.samefile(read, written):
+                raise click.UsageError(f"that would replace the input {read}; choose another name")
         weight, unweighted = options.pop("weight"), options.pop("unweighted")
         if weight is not None and unweighted:
             raise click.UsageError("--weight and --unweighted contradict each other")

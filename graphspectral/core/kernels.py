@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -25,7 +26,10 @@ def kernel(function: Function) -> Function:
 
     numba moves the cache to the user's cache folder where the package's own is read-only.
     """
-    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    compiled = njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder at all can be written, so each process compiles
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def subroutine(function: Callable[..., Any]) -> Any:

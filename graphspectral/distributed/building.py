@@ -50,6 +50,11 @@ def read(
     """Read Parquet or text parts, named by a folder, a pattern or a list, on the current client.
 
     One worker reads each part, as `gs.read` would, so every part needs its own header if any has.
+
+    >>> from distributed import Client
+    >>> with Client(processes=False, host="127.0.0.1", dashboard_address=None):
+    ...     print(gs.distributed.read("datasets/karate.csv"))
+    <DistributedGraph: 34 nodes, 78 edges, weighted by 'weight', in 1 tile>
     """
     paths = list(paths) if isinstance(paths, list | tuple) else [paths]
     patterns = [os.path.join(p, "*") if os.path.isdir(p) else os.fspath(p) for p in paths]
@@ -64,7 +69,14 @@ def read(
 
 
 def from_dask(frame: Any, weight: str | int | EllipsisType | None = ...) -> DistributedGraph:
-    """Build the graph of a Dask DataFrame of edges, on the current client."""
+    """Build the graph of a Dask DataFrame of edges, on the current client.
+
+    >>> import dask.dataframe as dd
+    >>> from distributed import Client
+    >>> with Client(processes=False, host="127.0.0.1", dashboard_address=None):
+    ...     print(gs.distributed.from_dask(dd.read_csv("datasets/karate.csv")).n_edges)
+    78
+    """
     grid, options = Grid(), Options(weight, assemble=_part)
     partitions = grid.client.compute(frame.to_delayed())
     return _build(grid, grid.client.map(_frame_part, partitions, options=options, pure=False))

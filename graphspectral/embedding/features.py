@@ -22,6 +22,7 @@ from graphspectral.spectral.components import fix_signs
 
 REGULARIZATION = 0.25
 _ROLE_WEIGHT = 0.8
+_OWN_WEIGHT = 0.5
 # Rows this long suit the default penalty of linear classifiers.
 _ROW_LENGTH = 1.6
 _MOST_ALIGNED_ROWS = 20_000
@@ -126,7 +127,7 @@ def smoothed_rows(rows: Array, means: Array, values: Array, small: Array, seed: 
     of the vectors: it has only noise, so it gets a direction of its own. Otherwise it is -1.
     """
     means *= np.sign(values).astype(np.float32)
-    means += rows
+    means += _OWN_WEIGHT * rows
     if len(members := np.flatnonzero(small >= 0)):
         first, second = np.random.default_rng(seed).standard_normal(
             (2, 1024, len(values)), np.float32

@@ -1,10 +1,11 @@
 """Reading delimited text: an edge list, or an adjacency table."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
-from graphspectral.core.errors import InputError, listing
+from graphspectral.core.errors import InputError, brief, counted, listing
 from graphspectral.core.graph import Graph
 from graphspectral.io.adjacency_table import (
     column_labels,
@@ -37,6 +38,7 @@ def read_delimited(text: str, options: Options, layout: str | None = None) -> Gr
         cells = without_comments(cells, delimiter)
     wanted = [options.source, options.target, options.weight]
     names, rows = split_header(cells, options.header, wanted)
+    has_header = names is not None
     if not len(rows):
         raise NoEdges("the file has no edges")
     if names is None and options.header is None:
@@ -49,6 +51,10 @@ def read_delimited(text: str, options: Options, layout: str | None = None) -> Gr
     graph = from_edge_table(
         table, options, *(bool(re.match(rf"% ?{kind}\b", comments)) for kind in ("sym", "bip"))
     )
+    n_titles = len(cells) - len(rows) - has_header
+    if n_titles and isinstance(graph, Graph):
+        note = f"{counted(n_titles, 'title row')} skipped: {brief(' '.join(cells.row(0)))}"
+        graph = replace(graph, notes=(*graph.notes, note))
     if names is not None and options.header is None:
         _check_one_header(table, graph)
     return graph

@@ -53,7 +53,7 @@ def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:
         for columns in (block[:, free], image[:, free]):
             operator.combine(columns, rotation, columns)
     residuals = operator.residual_norms(block, image, all_values)
-    return Eigenpairs(all_values[:count], block[:, :count], residuals[:count], "dense", 0, 0.0)
+    return Eigenpairs(all_values[:count], block[:, :count], residuals[:count], "dense")
 
 
 def _lowest(matrix: Array, count: int) -> tuple[Array, Array]:

@@ -93,6 +93,7 @@ class _Search:
         self.operator, self.k, self.tol, self.rng, self.report = operator, k, tol, rng, report
         self.depth, self.is_local = depth, isinstance(operator, Laplacian)
         self.vectors: Array | None = None
+        self.ceiling = 0.0
         self.factor: Factor | None = None
         self.dtype: Any = np.float32 if operator.fits_float32 else np.float64
         self.n_guards = 0
@@ -127,9 +128,8 @@ class _Search:
     def _width(self, method: str) -> int:
         """Guard vectors open a gap above the wanted ones; the filter gets them almost free."""
         if method == "filtered":
-            return padded_width(
-                self.k + max(self.n_guards, 12, min(self.k, 16 + self.k // 4)), "f4"
-            )
+            usual = max(12, min(self.k, 16 + self.k // 4))
+            return padded_width(self.k + max(self.n_guards, usual), "f4")
         return padded_width(self.k + max(self.n_guards, 4, self.k // 4), "f8")
 
     def _dense_is_cheaper(self, method: str) -> bool:
@@ -149,16 +149,14 @@ class _Search:
         n_bytes = 160 * (self.k + n_guards) * self.operator.size
         if n_guards > _MOST_GUARDS + 2 * self.k or n_bytes > memory_size():
             return False
-        self.n_guards, self.vectors = n_guards, None
+        self.n_guards, self.vectors, self.ceiling = n_guards, None, 0.0
         return True
 
     def _excess(self, pairs: Eigenpairs[Array]) -> Array:
         """Return by what factor each wanted residual is still too large."""
         n_null = self.operator.n_null
-        values, residuals = (
-            abs(pairs.values[n_null:]) + ABSOLUTE_TOLERANCE,
-            pairs.residuals[n_null:],
-        )
+        values = abs(pairs.values[n_null:]) + ABSOLUTE_TOLERANCE
+        residuals = pairs.residuals[n_null:]
         if pairs.solver == "preconditioned":  # its residuals are those of the inverse
             errors = error_bounds(-1 / values, residuals / values) * values
         else:
@@ -173,11 +171,11 @@ class _Search:
         operator, k, width = self.operator, self.k, self._width("filtered")
         if self.vectors is None:
             self.vectors = coarse_start(operator, width, self.depth, self.rng)
-        is_random = self.vectors is None
+        ceiling = None if self.vectors is None else self.ceiling
         block = self.start_block(width, self.dtype)
         last_error = math.inf
-        for pairs, needed in filtered_rounds(operator, block, k, self._excess, self.rng, is_random):
-            self.vectors = pairs.vectors
+        for pairs, needed in filtered_rounds(operator, block, k, self._excess, self.rng, ceiling):
+            self.vectors, self.ceiling = pairs.vectors, pairs.values[-1]
             behind, spent = self._excess(pairs) > 1, pairs.n_iterations
             if self.dtype == np.float32 and self._is_beyond_float32(pairs, behind, last_error):
                 self.dtype = np.float64

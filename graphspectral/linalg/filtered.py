@@ -22,14 +22,17 @@ def filtered_rounds(
     k: int,
     excess: Callable[[Eigenpairs[AnyBlock]], Array],
     rng: np.random.Generator,
-    is_random: bool,
+    ceiling: float | None,
 ) -> Iterator[tuple[Eigenpairs[AnyBlock], float]]:
     """Yield ever better Ritz pairs, each time with an estimate of the products still needed.
 
-    `excess` tells by what factor each of the k wanted residuals is still too large.
+    `excess` tells by what factor each of the k wanted residuals is still too large. `ceiling`
+    is None for a random block, and otherwise the highest Ritz value that it is known to have, or 0.
     """
-    # Other starts are smooth but for noise, from rounding or from the edges of coarse nodes.
-    cutoff, n_products = (0.4 * operator.bound, 8) if is_random else (0.02 * operator.bound, 24)
+    cutoff, n_products = 0.4 * operator.bound, 8
+    if ceiling is not None:  # only noise is left, from rounding or from the edges of coarse nodes
+        cutoff = min(max(0.02 * operator.bound, ceiling), 0.99 * operator.bound)
+        n_products = min(24, ceil(_most_growth(block) / growth_rate(0, cutoff, operator.bound)))
     _filter(operator, block, operator.n_null, cutoff, 0.0, n_products)
     worst = np.inf
     while True:
@@ -40,7 +43,7 @@ def filtered_rounds(
         # Without progress, the errors of locked vectors may be what holds the others back.
         n_locked = int(np.argmax(factors > 1)) if factors.max() < 0.9 * worst else operator.n_null
         worst = factors.max()
-        most_degree = 2 * n_products + (8 if is_random else 64)
+        most_degree = 2 * n_products + (8 if ceiling is None else 64)
         # A repeated eigenvalue can fill the block; the cutoff must still lie above it.
         cutoff = max(values[-1], values[k - 1] + operator.bound / most_degree**2)
         cutoff = min(cutoff, (values[k - 1] + operator.bound) / 2, 0.99 * operator.bound)

@@ -25,8 +25,6 @@ class Eigenpairs(Generic[AnyBlock]):
     residuals: Array
     solver: str = ""
     n_iterations: int = 0
-    error: float = np.inf
-    """The estimated relative error of the worst wanted eigenvalue."""
 
 
 def graded_eigh(matrix: Array) -> tuple[Array, Array]:

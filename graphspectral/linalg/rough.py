@@ -73,6 +73,8 @@ def _rough_block(
     block = operator.start_block(width, np.float32 if operator.fits_float32 else float, known, rng)
     return next(
         pairs
-        for pairs, _ in filtered_rounds(operator, block, k, excess, rng, known is None)
+        for pairs, _ in filtered_rounds(
+            operator, block, k, excess, rng, None if known is None else 0
+        )
         if excess(pairs).max() <= 1 or pairs.n_iterations > _MOST_PRODUCTS
     )
