@@ -52,7 +52,7 @@ def read(
     One worker reads each part, as `gs.read` would, so every part needs its own header if any has.
 
     >>> from distributed import Client
-    >>> with Client(processes=False, host="127.0.0.1", dashboard_address=None):
+    >>> with Client(n_workers=1, host="127.0.0.1", dashboard_address=None):
     ...     print(gs.distributed.read("datasets/karate.csv"))
     <DistributedGraph: 34 nodes, 78 edges, weighted by 'weight', in 1 tile>
     """
@@ -73,7 +73,7 @@ def from_dask(frame: Any, weight: str | int | EllipsisType | None = ...) -> Dist
 
     >>> import dask.dataframe as dd
     >>> from distributed import Client
-    >>> with Client(processes=False, host="127.0.0.1", dashboard_address=None):
+    >>> with Client(n_workers=1, host="127.0.0.1", dashboard_address=None):
     ...     print(gs.distributed.from_dask(dd.read_csv("datasets/karate.csv")).n_edges)
     78
     """
