@@ -101,6 +101,11 @@ def test_no_frame_id_passes_through_a_float():
         gs.as_graph(pd.DataFrame({"source": ["a", "b"], "target": ["b", None]}))
 
 
+def test_an_unhashable_id_is_refused():
+    with pytest.raises(gs.InputError, match="must be hashable"):
+        gs.as_graph(pd.DataFrame({"source": [[1]], "target": [2]}))
+
+
 def test_nodes_set_order_and_attributes():
     table = pd.DataFrame({"Id": ["c", "z", "a"], "age": [3, 9, 1]})
     for nodes in (table, table.set_index("Id")):

@@ -56,7 +56,10 @@ def from_edge_table(
             + "; pass delimiter= if that is wrong" * table.is_text
         )
     ends = _end_columns(table, options)
-    codes, ids = table.factorize(ends)
+    try:
+        codes, ids = table.factorize(ends)
+    except TypeError as error:
+        raise InputError(f"a node must be hashable ({error})") from None
     if len(codes) and codes.min() < 0:
         row, end = np.argwhere(codes < 0)[0]
         raise InputError(f"{table.place(row)} has no {('source', 'target')[end]}")
