@@ -2,7 +2,6 @@
 
 import igraph
 import networkit as nk
-import networkx as nx
 import numpy as np
 import pymetis
 from sklearn.cluster import spectral_clustering
@@ -31,11 +30,6 @@ def leiden(graph, n_iterations=2):
 def plm(graph):
     native = graphs.networkit_graph(graph)
     return lambda seed: nk.community.PLM(native).run().getPartition().getVector()
-
-
-def louvain(graph):
-    native = graphs.networkx_graph(graph)
-    return lambda seed: nx.community.louvain_communities(native, seed=seed)
 
 
 def metis(graph, k, imbalance=None):

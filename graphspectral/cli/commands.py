@@ -157,9 +157,9 @@ def hierarchy(job: Job, **options: Any) -> None:
 @click.option("--epsilon", default=1e-5, show_default=True, help="Lower reaches further.")
 def local(job: Job, seeds: tuple[str, ...], **options: Any) -> None:
     """List the community around the nodes SEEDS."""
-    from graphspectral.io.node_table import matched
+    from graphspectral.core.names import by_text, matched
 
-    found = gs.local_community(job.graph, matched(list(seeds), job.graph), **options)
+    found = gs.local_community(job.graph, matched(seeds, by_text(job.graph.nodes)), **options)
     inside = [node in found for node in job.graph.nodes]
     members = [node for node in job.graph.nodes if node in found]
     job.finish(found, {job.id_column: members}, "communities", (job.graph, inside))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphspectral.core.arrays import Array, as_csr, members_by_label
+from graphspectral.core.arrays import Array, as_csr, rows_by_label
 from graphspectral.core.components import find_components, row_sums, subgraph
 from graphspectral.core.errors import InputError
 from graphspectral.core.progress import progress
@@ -10,7 +10,7 @@ from graphspectral.core.threads import in_parallel
 from graphspectral.cuts.balance import force_balance, pack_evenly
 from graphspectral.cuts.multilevel import best_combination, refine, value_of
 from graphspectral.cuts.objectives import Objective, cut_objective
-from graphspectral.cuts.scores import part_totals
+from graphspectral.cuts.scores import level_totals
 from graphspectral.linalg.coarsening import Level
 from graphspectral.linalg.grouping import coarsen
 from graphspectral.linalg.operator import Laplacian
@@ -40,9 +40,11 @@ def balanced_cut(level: Level, k: int, imbalance: float, rng: np.random.Generato
             report(0.6)
             objective = _limits(level, starts[0], k, imbalance, 1e4)
             labels = best_combination(level, starts, objective, rng, _PATIENCE)
-        for attempt in (lambda: labels, lambda: pack_evenly(level.volumes, level.volumes, k)):
-            if force_balance(level, labels := attempt(), k, imbalance):
-                return labels
+        if force_balance(level, labels, k, imbalance):
+            return labels
+        labels = pack_evenly(level.volumes, level.volumes, k)
+        if force_balance(level, labels, k, imbalance):
+            return labels
     raise InputError(
         f"found no {k} parts with volumes within {imbalance:g} of their mean, {mean:g}, when one "
         f"node alone has up to {level.volumes.max():g}; raise imbalance or lower k"
@@ -51,10 +53,7 @@ def balanced_cut(level: Level, k: int, imbalance: float, rng: np.random.Generato
 
 def _limits(level: Level, labels: Array, k: int, imbalance: float, strictness: float) -> Objective:
     """At strictness 1, a part that is 5% over its limit costs as much as its whole cut."""
-    mean, cut = (
-        level.volumes.sum() / k,
-        part_totals(level.graph, level.volumes, labels).normalized_cut(),
-    )
+    mean, cut = level.volumes.sum() / k, level_totals(level, labels).normalized_cut()
     slack = 0.98 * imbalance  # a price never pushes quite all the way back
     return cut_objective(
         mean * (1 - slack), mean * (1 + slack), 400 * strictness * (cut / k + 1e-9)
@@ -67,9 +66,8 @@ def _split(level: Level, k: int, imbalance: float, rng: np.random.Generator) -> 
         return np.arange(level.size, dtype=np.int32) % k
     counts = np.array([k // 2, k - k // 2])
     sides = _bisect(level, counts, imbalance, rng)
-    members, bounds = members_by_label(sides, 2)
     labels = np.empty(level.size, np.int32)
-    for side, nodes in enumerate(np.split(members, bounds[1:2])):
+    for side, nodes in enumerate(rows_by_label(sides, 2)):
         graph = subgraph(level.graph, nodes)
         half = Level(graph, level.volumes[nodes], row_sums(graph))
         labels[nodes] = side * counts[0] + _split(half, counts[side], imbalance, rng)

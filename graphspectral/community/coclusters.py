@@ -7,7 +7,7 @@ import numpy as np
 from graphspectral.community.communities import in_main_components
 from graphspectral.community.fitting import REGULARIZATION
 from graphspectral.core.arrays import Array, Seed
-from graphspectral.core.components import subgraph
+from graphspectral.core.components import restricted
 from graphspectral.core.errors import check_count
 from graphspectral.core.graph import Graph
 from graphspectral.core.threads import using_threads
@@ -52,7 +52,7 @@ def coclusters(graph: Any, k: int, *, rng: Seed = 0, n_jobs: int | None = None) 
     k = check_count("k", k, most, "each group needs a row and a column that have edges")
     generator = np.random.default_rng(rng)
     with using_threads(n_jobs):
-        main = joint.csr if is_main.all() else subgraph(joint.csr, members)
+        main = restricted(joint.csr, is_main)
         pairs = rough_eigenpairs(Laplacian(main, regularization=REGULARIZATION), k, generator)
         sides = np.split(unit_rows(pairs.vectors[:, :k]), [n_rows])
         first, second = (fill_up(kmeans(side, k, 4, generator), k) for side in sides)

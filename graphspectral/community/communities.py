@@ -10,7 +10,7 @@ from graphspectral.community.modular import maximize_modularity
 from graphspectral.community.selection import choose_communities
 from graphspectral.community.warm import follow
 from graphspectral.core.arrays import Array, Seed
-from graphspectral.core.components import subgraph
+from graphspectral.core.components import restricted
 from graphspectral.core.dispatch import dispatched
 from graphspectral.core.errors import InputError, check_choice, check_count, check_number
 from graphspectral.core.graph import Graph
@@ -91,7 +91,7 @@ def communities(
     labels = graph.components.labels + np.int64(graph.n_nodes)
     details: dict[str, Any] = {}
     if len(members) > 1:
-        level = finest_level(graph.csr if is_main.all() else subgraph(graph.csr, members))
+        level = finest_level(restricted(graph.csr, is_main))
         components, n_components = renumber(graph.components.labels[members])
         generator = np.random.default_rng(rng)
         with using_threads(n_jobs):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphspectral.community.modular import climb_modularity, totals
+from graphspectral.community.modular import climb_modularity
 from graphspectral.core.arrays import Array
 from graphspectral.core.progress import progress
 from graphspectral.core.threads import in_parallel
@@ -15,6 +15,7 @@ from graphspectral.cuts.moves import improve
 from graphspectral.cuts.multilevel import refine
 from graphspectral.cuts.objectives import modularity_objective
 from graphspectral.cuts.rounding import discretize, pivoted_qr, unit_rows
+from graphspectral.cuts.scores import level_totals
 from graphspectral.linalg.coarsening import Level
 from graphspectral.linalg.eigensolver import lowest_eigenpairs
 from graphspectral.linalg.grouping import visiting_order
@@ -72,8 +73,10 @@ def fit_communities(
         jobs = [None] * recipe.is_default + starts
         found = in_parallel(finish, list(zip(jobs, rng.spawn(len(jobs)), strict=True)))
     if recipe.resolution is None:
-        return max(found, key=lambda labels: fit_rates(totals(level, labels)).gain)
-    return max(found, key=lambda labels: totals(level, labels).modularity(recipe.resolution or 0))
+        return max(found, key=lambda labels: fit_rates(level_totals(level, labels)).gain)
+    return max(
+        found, key=lambda labels: level_totals(level, labels).modularity(recipe.resolution or 0)
+    )
 
 
 def _spectral_starts(
@@ -125,6 +128,14 @@ def _merged_start(level: Level, components: Array, k: int, rng: np.random.Genera
     return exactly_k(level, merge_down(level, labels, objective, k), components, k)
 
 
+def move_inertia(volume: float, n_edges: float) -> float:
+    """Return the weight that a move must gain when fitting: a quarter of an average edge.
+
+    So where a node's neighbours are tied, the start, which saw further, stands.
+    """
+    return volume / n_edges / 8
+
+
 def polish(
     level: Level,
     labels: Array,
@@ -132,18 +143,15 @@ def polish(
     rng: np.random.Generator,
     n_cycles: int = 2,
 ) -> Array:
-    """Refine with the number of communities fixed; with no cycles, only single nodes move.
-
-    When fitting, a move must gain a quarter of an average edge: where a node's neighbours are tied,
-    the start, which saw further, stands.
-    """
+    """Refine with the number of communities fixed; with no cycles, only single nodes move."""
     labels, volume = labels.astype(np.int32), level.volumes.sum()
     for _ in range(max(n_cycles, 1)):
         if resolution is None:
             objective = modularity_objective(
-                fit_rates(totals(level, labels)).resolution, volume, True
+                fit_rates(level_totals(level, labels)).resolution, volume, True
             )
-            objective = objective._replace(inertia=volume / len(level.graph.indices) / 2)
+            inertia = move_inertia(volume, len(level.graph.indices) / 2)
+            objective = objective._replace(inertia=2 * inertia)  # it counts both ends of an edge
         else:
             objective = modularity_objective(resolution, volume, True)
         if n_cycles:

@@ -7,7 +7,7 @@ import numpy as np
 
 from graphspectral.community.selection import finest_communities
 from graphspectral.core.arrays import Array, Seed
-from graphspectral.core.components import subgraph
+from graphspectral.core.components import restricted
 from graphspectral.core.errors import InputError
 from graphspectral.core.threads import using_threads
 from graphspectral.io.convert import as_unsigned
@@ -32,7 +32,7 @@ def hierarchy(graph: Any, *, rng: Seed = 0, n_jobs: int | None = None) -> Hierar
     members = np.flatnonzero(graph.degrees > 0)
     if not len(members):
         raise InputError("a hierarchy needs a graph with edges")
-    level = finest_level(subgraph(graph.csr, members))
+    level = finest_level(restricted(graph.csr, graph.degrees > 0))
     labels = graph.n_nodes + np.arange(graph.n_nodes)
     with using_threads(n_jobs):
         components = renumber(graph.components.labels[members])[0]

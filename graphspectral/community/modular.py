@@ -8,18 +8,12 @@ from graphspectral.core.progress import progress
 from graphspectral.core.threads import in_parallel
 from graphspectral.cuts.multilevel import best_combination, refine, value_of
 from graphspectral.cuts.objectives import modularity_objective
-from graphspectral.cuts.scores import Totals, part_totals
 from graphspectral.linalg.coarsening import Level
 
 _MOST_CYCLES = 30
 _LEAST_GAIN = 2e-5
 _RESTART_EDGES = 2_000_000
 _MOST_RESTARTS = 8
-
-
-def totals(level: Level, labels: Array) -> Totals:
-    """Add up the parts of a level."""
-    return part_totals(level.graph, level.volumes, labels)
 
 
 def climb_modularity(

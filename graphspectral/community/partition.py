@@ -116,7 +116,7 @@ def _lowest_cut(level: Level, vectors: Array, k: int, rng: np.random.Generator) 
         for labels in rounded:
             labels = of_groups(labels, owners, coarse.size)
             pieces = find_components(coarse.graph, labels).labels
-            labels = exactly_k(coarse, pieces, pieces[:0], k, objective)
+            labels = exactly_k(coarse, pieces, None, k, objective)
             starts.append(refine(coarse, labels, objective, rng, patience=_PATIENCE))
         starts.sort(key=lambda labels: -value_of(coarse, labels, objective))
         # Ragged coarse borders can misrank the candidates, so two go on to the full graph.

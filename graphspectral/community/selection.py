@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphspectral.community.fitting import polish
-from graphspectral.community.modular import climb_modularity, totals
+from graphspectral.community.modular import climb_modularity
 from graphspectral.core.arrays import Array, as_csr
 from graphspectral.core.components import find_components, nearest_marked
 from graphspectral.core.progress import progress
@@ -16,6 +16,7 @@ from graphspectral.cuts.likelihood import block_evidence, effective_edges, evide
 from graphspectral.cuts.merging import merge_down
 from graphspectral.cuts.moves import improve
 from graphspectral.cuts.objectives import modularity_objective
+from graphspectral.cuts.scores import level_totals
 from graphspectral.linalg.coarsening import Level, contract, finest_level, renumber
 
 # Finer communities than modularity's must keep this share of it, or they are mere detail.
@@ -102,7 +103,7 @@ def _tidied(level: Level, labels: Array) -> Array:
     At a high resolution, a node whose edges go everywhere is better off alone; it is no community.
     """
     labels = find_components(level.graph, labels).labels
-    _, volumes, cuts = totals(level, labels)
+    _, volumes, cuts = level_totals(level, labels)
     inner_shares, usual = 1 - cuts / volumes, 1 - cuts.sum() / volumes.sum()
     is_loose = ((inner_shares < usual / 2) & (volumes < volumes.max() / 10))[labels]
     if not is_loose.any():
@@ -127,10 +128,10 @@ def _judge(level: Level, tried: dict[int, float]) -> Callable[[Array], Candidate
         bare = finest_level(as_csr(graph.indptr, graph.indices, np.ones(len(graph.indices))))
 
     def judge(labels: Array) -> Candidate:
-        parts = totals(level, labels)
+        parts = level_totals(level, labels)
         k, nats = int(np.count_nonzero(parts.sizes)), evidence(parts, n_edges)
         if bare is not None:
-            nats = max(nats, evidence(totals(bare, labels), len(graph.indices) / 2))
+            nats = max(nats, evidence(level_totals(bare, labels), len(graph.indices) / 2))
         tried[k] = max(nats, tried.get(k, -math.inf))
         return Candidate(labels, k, nats, parts.modularity(), fit_rates(parts).resolution)
 

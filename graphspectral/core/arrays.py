@@ -50,3 +50,9 @@ def members_by_label(labels: Array, n_labels: int) -> tuple[Array, Array]:
     # NumPy sorts 16-bit keys by radix, which is ten times faster.
     keys = labels.astype(np.uint16) if n_labels <= 2**16 else labels
     return np.argsort(keys, kind="stable"), bounds
+
+
+def rows_by_label(labels: Array, n_labels: int) -> list[Array]:
+    """Return the rows that have each label."""
+    members, bounds = members_by_label(labels, n_labels)
+    return np.split(members, bounds[1:-1])

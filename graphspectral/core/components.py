@@ -112,6 +112,11 @@ def in_kernel_order(graph: Csr, members: Array) -> Array:
     ]
 
 
+def restricted(graph: Csr, is_kept: Array) -> Csr:
+    """Return the graph on the marked nodes, without a copy if that is all of them."""
+    return graph if is_kept.all() else subgraph(graph, np.flatnonzero(is_kept))
+
+
 def subgraph(graph: Csr, members: Array, position: Array | None = None) -> Csr:
     """Return the graph on `members`, in that order; rows are left unsorted.
 

@@ -29,6 +29,16 @@ def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Arra
         raise InputError(f"the graph has no node {brief(node)}{hint}") from None
 
 
+def by_text(nodes: Iterable[Hashable]) -> dict[str, Hashable]:
+    """Return the nodes by the way that they print."""
+    return {str(node): node for node in nodes}
+
+
+def matched(ids: Iterable[Any], printed: Mapping[str, Hashable]) -> list[Any]:
+    """Replace each id from a file by the node that prints the same, if there is one."""
+    return [printed.get(str(name), name) for name in ids]
+
+
 def take(values: Sequence[Any], rows: Array) -> tuple[Any, ...]:
     """Return the values at some positions."""
     return tuple(map(values.__getitem__, rows.tolist()))

@@ -6,20 +6,21 @@ from graphspectral.core.arrays import Array
 from graphspectral.core.kernels import kernel
 from graphspectral.cuts.objectives import Objective, joining_gain, modularity_objective
 from graphspectral.linalg.coarsening import Level, contract, renumber
+from graphspectral.linalg.grouping import overlay
 
 _SHARE_PER_ROUND = 6
 
 
 def exactly_k(
-    level: Level, labels: Array, pieces: Array, k: int, objective: Objective | None = None
+    level: Level, labels: Array, pieces: Array | None, k: int, objective: Objective | None = None
 ) -> Array:
     """Return k non-empty parts, after cutting the labels along the borders of `pieces`.
 
     Parts are merged for the objective, modularity by default. A missing part starts as one node,
     from which refinement can grow it.
     """
-    if pieces.any():
-        labels = np.unique(pieces * np.int64(labels.max() + 1) + labels, return_inverse=True)[1]
+    if pieces is not None and pieces.any():
+        labels = np.unique(overlay([pieces, labels]), return_inverse=True)[1]
     labels, n_parts = renumber(labels)
     if n_parts > k:
         return merge_down(

@@ -10,7 +10,7 @@ import numpy as np
 from graphspectral.core.arrays import Array
 from graphspectral.cuts.moves import improve
 from graphspectral.cuts.objectives import Objective, objective_value
-from graphspectral.cuts.scores import part_totals
+from graphspectral.cuts.scores import level_totals
 from graphspectral.linalg.coarsening import Level, contract, renumber
 from graphspectral.linalg.grouping import (
     LEAST_SHRINKING,
@@ -86,5 +86,5 @@ def _same_parts(labels: Array, other: Array) -> bool:
 
 def value_of(level: Level, labels: Array, objective: Objective) -> float:
     """Return what refinement maximizes."""
-    totals = part_totals(level.graph, level.volumes, labels)
+    totals = level_totals(level, labels)
     return objective_value(objective, totals.cuts, totals.volumes)

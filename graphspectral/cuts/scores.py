@@ -6,6 +6,7 @@ import numpy as np
 
 from graphspectral.core.arrays import Array, Csr
 from graphspectral.core.kernels import kernel
+from graphspectral.linalg.coarsening import Level
 
 
 class Totals(NamedTuple):
@@ -50,6 +51,11 @@ def part_totals(graph: Csr, volumes: Array, labels: Array, n_parts: int = 0) -> 
         np.bincount(labels, volumes, n_parts),
         np.bincount(labels, outward_weights(graph, labels), n_parts),
     )
+
+
+def level_totals(level: Level, labels: Array) -> Totals:
+    """Add up the parts of a level."""
+    return part_totals(level.graph, level.volumes, labels)
 
 
 def outward_weights(graph: Csr, labels: Array) -> Array:

@@ -12,7 +12,7 @@ import pandas as pd
 import scipy.sparse as sp
 from fsspec.core import open_files
 
-from graphspectral.core.arrays import Array, members_by_label
+from graphspectral.core.arrays import Array, rows_by_label
 from graphspectral.core.errors import InputError, listing
 from graphspectral.distributed.graph import DistributedGraph
 from graphspectral.distributed.grid import Grid, shard_of
@@ -178,21 +178,16 @@ def _hashed(part: _Part, as_integers: bool, n_shards: int) -> tuple[_Part, Array
     return part, shard_of(part.nodes, n_shards), n_shards
 
 
-def _split(shards: Array, n_shards: int) -> list[Array]:
-    members, bounds = members_by_label(shards, n_shards)
-    return np.split(members, bounds[1:-1])
-
-
 def _nodes_by_shard(hashed: tuple[_Part, Array, int]) -> list[Array]:
     part, shards, n_shards = hashed
-    return [part.nodes[rows] for rows in _split(shards, n_shards)]
+    return [part.nodes[rows] for rows in rows_by_label(shards, n_shards)]
 
 
 def _edges_by_shard(hashed: tuple[_Part, Array, int]) -> list[tuple[Array, ...]]:
     (nodes, sources, targets, weights, _), shards, n_shards = hashed
     return [
         (nodes[sources[rows]], nodes[targets[rows]], shards[targets[rows]], weights[rows])
-        for rows in _split(shards[sources], n_shards)
+        for rows in rows_by_label(shards[sources], n_shards)
     ]
 
 
@@ -203,7 +198,9 @@ def _distinct(pieces: tuple[Array, ...]) -> Array:
 def _row_of_tiles(pieces: Any, names: Array, n_shards: int) -> list[tuple[Array, ...]]:
     sources, targets, shards, weights = map(np.concatenate, zip(*pieces, strict=True))
     sources = pd.Index(names).get_indexer(sources).astype(np.int32)
-    return [(sources[rows], targets[rows], weights[rows]) for rows in _split(shards, n_shards)]
+    return [
+        (sources[rows], targets[rows], weights[rows]) for rows in rows_by_label(shards, n_shards)
+    ]
 
 
 def _tile(edges: tuple[Array, ...], names: Array, size: int) -> sp.csr_array:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from graphspectral.community.communities import main_components
-from graphspectral.community.fitting import REGULARIZATION
+from graphspectral.community.fitting import REGULARIZATION, move_inertia
 from graphspectral.core.arrays import Array, Seed
 from graphspectral.core.errors import ConvergenceError, InputError, check_count
 from graphspectral.cuts.kmeans import find_centres, nearest_centres, sample_size
@@ -66,7 +66,7 @@ def _refined(operator: ShardedLaplacian, labels: list[Any], k: int, n_parts: int
         fit = fit_rates(totals)
         links = operator.spread(grid.each(_one_hot, labels, k), np.float32)
         crowding = fit.resolution * totals.volumes[:k] / graph.volume
-        inertia = graph.volume / graph.n_edges / 8  # a quarter of an average edge
+        inertia = move_inertia(graph.volume, graph.n_edges)
         moved = grid.each(
             _moved, labels, links, graph.degrees, (crowding, inertia, graph.largest_degree)
         )

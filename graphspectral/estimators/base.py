@@ -7,13 +7,13 @@ import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.neighbors import NearestNeighbors
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.errors import InputError
 from graphspectral.core.graph import Graph
 from graphspectral.core.memory import check_fits
+from graphspectral.cuts.scores import share
 from graphspectral.io.convert import as_graph, is_instance
 from graphspectral.io.vectors import N_NEIGHBORS, distinct_rows, kernel_graph, knn_graph
 
@@ -30,7 +30,7 @@ _KERNELS = {
 def seed_of(random_state: Any) -> Any:
     """Return what `rng` takes, for anything that scikit-learn's `random_state` may be."""
     if isinstance(random_state, np.random.RandomState):
-        return int(check_random_state(random_state).randint(2**31))
+        return int(random_state.randint(2**31))
     return random_state
 
 
@@ -97,7 +97,7 @@ class GraphEstimator(BaseEstimator):
                 (weights.ravel(), indices.ravel(), steps), (X.shape[0], self._points.shape[0])
             )
         totals, known = links.sum(axis=1), np.flatnonzero(twins >= 0)
-        scales = np.divide(twins < 0, totals, out=np.zeros(len(totals)), where=totals > 0)
+        scales = share(twins < 0, totals)
         exact = sp.csr_array((np.ones(len(known)), (known, twins[known])), links.shape)
         return sp.diags_array(scales) @ links + exact
 

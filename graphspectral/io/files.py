@@ -9,6 +9,7 @@ from typing import Any
 
 from graphspectral.core.errors import InputError, check_choice
 from graphspectral.core.graph import Graph
+from graphspectral.core.names import by_text, matched
 from graphspectral.io.edge_table import Options, from_edge_table
 from graphspectral.io.edgelist import read_delimited
 from graphspectral.io.gexf import GexfReader
@@ -24,7 +25,6 @@ from graphspectral.io.libraries import (
 )
 from graphspectral.io.node_table import (
     Columns,
-    matched,
     node_records,
     text_records,
     with_node_table,
@@ -124,14 +124,15 @@ def read_node_table(
     """Return the ids and attributes in a list, a DataFrame, or a file of any format."""
     if not is_file(nodes):
         return node_records(nodes, graph)
+    known = () if graph is None else graph.nodes
     with opened(nodes, encoding) as stream:
         format = detect_format(stream)
         if format in _NETWORKS:
             other = _NETWORKS[format](stream, Options(weight=None))
-            return matched(list(other.nodes), graph), dict(other.columns)
+            return matched(other.nodes, by_text(known)), dict(other.columns)
         if format in _FRAMES:
             ids, columns = node_records(_FRAMES[format](stream), graph)
-            return matched(ids, graph), columns
+            return matched(ids, by_text(known)), columns
         return text_records(
             sheet_text(stream, "node") if format == "xlsx" else read_text(stream), graph
         )

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from graphspectral.core.arrays import Array
 from graphspectral.core.errors import InputError, brief, counted, listing
 from graphspectral.core.graph import Graph
+from graphspectral.core.names import by_text, matched
 from graphspectral.io.assembly import Description
 from graphspectral.io.dialect import split_table
 from graphspectral.io.tables import FrameTable, Table, TextTable
@@ -38,18 +39,18 @@ def node_records(nodes: Any, graph: Graph | None) -> tuple[list[Any], Columns]:
 def text_records(text: str, graph: Graph | None) -> tuple[list[Any], Columns]:
     """Return the ids and attributes in a text table; ids match nodes that print the same."""
     cells, delimiter = split_table(text, None, None)
-    by_text = {} if graph is None else {str(node): node for node in graph.nodes}
+    printed = by_text(() if graph is None else graph.nodes)
     rows = [cells.row(row) for row in range(min(len(cells), 20))]
     if not rows:
         raise InputError("the table has no rows")
-    if delimiter == " " and any(" ".join(row) in by_text for row in rows if len(row) > 1):
+    if delimiter == " " and any(" ".join(row) in printed for row in rows if len(row) > 1):
         cells, delimiter = split_table(text, "\t", None)  # one column, of names with spaces
         rows = [cells.row(row) for row in range(len(rows))]
     named = [
-        any(cell.lower() in _ID_NAMES for cell in row) and row[0] not in by_text for row in rows
+        any(cell.lower() in _ID_NAMES for cell in row) and row[0] not in printed for row in rows
     ]
     top = named.index(True) if any(named) else 0
-    has_header = any(named) or not (rows[0][0] in by_text or rows[0][0].isdecimal())
+    has_header = any(named) or not (rows[0][0] in printed or rows[0][0].isdecimal())
     table = TextTable(cells[top + has_header :], rows[top] if has_header else None, delimiter)
     if has_header and table.n_columns > len(rows[top]):
         row = int(np.argmax(table.cells.widths > len(rows[top])))
@@ -58,16 +59,10 @@ def text_records(text: str, graph: Graph | None) -> tuple[list[Any], Columns]:
     codes, words = table.factorize([column])
     if (codes < 0).any():
         raise InputError(f"{table.place(int(np.argmin(codes)))} has no id")
-    if all(isinstance(node, int) for node in by_text.values()):
+    if all(isinstance(node, int) for node in printed.values()):
         words = [int(word) if all_integers([word]) else word for word in words]
-    ids = matched(words, graph)
+    ids = matched(words, printed)
     return [ids[code] for code in codes[:, 0].tolist()], _attributes(table, column)
-
-
-def matched(ids: list[Any], graph: Graph | None) -> list[Any]:
-    """Replace each id from a file by the graph's node that prints the same, if there is one."""
-    by_text = {} if graph is None else {str(node): node for node in graph.nodes}
-    return [by_text.get(str(name), name) for name in ids]
 
 
 def _id_column(table: Table, graph: Graph | None, index: Any) -> int | None:

@@ -10,11 +10,11 @@ from matplotlib.colors import LogNorm
 from matplotlib.patheffects import withStroke
 
 import graphspectral as gs
-from graphspectral.core.arrays import Array, members_by_label
+from graphspectral.core.arrays import Array, rows_by_label
 from graphspectral.core.errors import counted
 from graphspectral.io.convert import as_graph
 from graphspectral.plot.layout import disc_layout, force_layout
-from graphspectral.plot.style import AS_TEXT, axes_or_new, colours, short
+from graphspectral.plot.style import ACCENT, AS_TEXT, axes_or_new, colours, short
 from graphspectral.results.labels import values_by_node
 from graphspectral.results.partition import Partition, make_partition
 
@@ -74,7 +74,7 @@ def adjacency(found: Any, parts: Any = None, *, ax: Axes | None = None) -> Axes:
     )
     ends = np.cumsum(found.sizes)[: min(found.n_communities, _MOST_PARTS)]
     for start, end in zip([0, *ends], ends, strict=False):
-        ax.plot([start, end, end, start, start], [start, start, end, end, start], "#D55E00", lw=0.6)
+        ax.plot([start, end, end, start, start], [start, start, end, end, start], ACCENT, lw=0.6)
     ax.locator_params(nbins=5)
     ax.set(title=_title(found), xlabel="nodes, by community")
     return ax
@@ -106,8 +106,7 @@ def _between(found: Partition, bins: Array, n_bins: int) -> Array:
 def _draw_nodes(ax: Axes, found: Partition, centres: Array, radii: Array) -> None:
     graph, labels = found.graph, found.labels
     points = np.empty((graph.n_nodes, 2))
-    members, bounds = members_by_label(labels, len(found))
-    for label, rows in enumerate(np.split(members, bounds[1:-1])):
+    for label, rows in enumerate(rows_by_label(labels, len(found))):
         inner = force_layout(abs(graph.adjacency[rows][:, rows]).toarray())
         points[rows] = centres[label] + 0.9 * radii[label] * inner
     tints = colours(labels, found.n_communities)

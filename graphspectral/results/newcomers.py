@@ -10,7 +10,9 @@ import scipy.sparse as sp
 from graphspectral.core.arrays import Array, as_csr
 from graphspectral.core.components import nearest_marked
 from graphspectral.core.graph import Graph
+from graphspectral.core.names import by_text, matched, take
 from graphspectral.cuts.blockmodel import indicator
+from graphspectral.cuts.scores import share
 from graphspectral.io.convert import as_graph
 from graphspectral.io.files import is_file
 
@@ -30,7 +32,7 @@ class Arrival(NamedTuple):
     @property
     def unplaced(self) -> tuple[Hashable, ...]:
         """The new nodes that reach no placed one."""
-        return tuple(self.names[row] for row in np.flatnonzero(self.anchors < 0).tolist())
+        return take(self.names, np.flatnonzero(self.anchors < 0))
 
 
 def arrive(
@@ -40,10 +42,9 @@ def arrive(
     graph, n_old = as_graph(edges), len(positions)
     nodes: Any = graph.nodes
     if is_file(edges):  # whether its ids are integers depends on the rows that it happens to hold
-        by_text = {str(node): node for node in positions}
-        nodes = [by_text.get(str(node), node) for node in nodes]
+        nodes = matched(nodes, by_text(positions))
     rows = np.array([positions.get(node, -1) for node in nodes], np.int32)
-    names = tuple(nodes[row] for row in np.flatnonzero(rows < 0).tolist())
+    names = take(nodes, np.flatnonzero(rows < 0))
     rows[rows < 0] = n_old + np.arange(len(names))
     entries, size = graph.adjacency.tocoo(), n_old + len(names)
     ends = rows[entries.row], rows[entries.col]
@@ -59,7 +60,7 @@ def neighbour_means(arrival: Arrival, vectors: Array) -> Array:
     """Return each new node's weighted mean of its neighbours, newcomers among them."""
     n_old, links = len(vectors), arrival.adjacency[len(vectors) :]
     totals = abs(links).sum(axis=1)
-    links = sp.diags_array((arrival.anchors >= 0) / np.where(totals > 0, totals, 1)) @ links
+    links = sp.diags_array(share(arrival.anchors >= 0, totals)) @ links
     from_old, among_new = links[:, :n_old].astype(vectors.dtype) @ vectors, links[:, n_old:]
     means = vectors[arrival.anchors] * (arrival.anchors >= 0)[:, None]
     for _ in range(_N_SWEEPS if among_new.nnz else 1):
