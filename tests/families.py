@@ -3,6 +3,8 @@
 import networkx as nx
 import numpy as np
 import scipy.sparse as sp
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
 
 import graphspectral as gs
 
@@ -58,3 +60,25 @@ def labelled(data, name):
     graph = gs.read(data / "graphs" / f"{name}.edges.gz").largest_component()
     known = dict(np.loadtxt(data / "graphs" / f"{name}.labels.gz", dtype=int).tolist())
     return graph, np.array([known[node] for node in graph.nodes])
+
+
+def block_model(rates, size, seed=0, directed=False):
+    """Return a 0/1 matrix in which a node has about rates[a][b] edges from block a to block b."""
+    blocks = np.arange(size * len(rates)) // size
+    chances = np.asarray(rates)[blocks][:, blocks] / size
+    drawn = np.random.default_rng(seed).random(chances.shape) < chances
+    return sp.csr_array(
+        drawn if directed else np.triu(drawn, 1) | np.triu(drawn, 1).T, dtype=float
+    ), blocks
+
+
+def accuracy(features, classes):
+    return cross_val_score(
+        LogisticRegression(max_iter=500), np.asarray(features), classes, cv=2
+    ).mean()
+
+
+def groups_with_tail(seed=0):
+    graph = nx.Graph(nx.planted_partition_graph(2, 100, 0.15, 0.02, seed).edges)
+    nx.add_path(graph, [0, *range(200, 212)])
+    return graph

@@ -3,27 +3,12 @@
 import atexit
 import gc
 import os
-import re
 import sys
 
 import click
 
 from graphspectral.cli.commands import commands
-from graphspectral.core.errors import GraphSpectralError, InputError
-
-_SWITCHES = {
-    "header=True": "--header",
-    "header=False": "--no-header",
-    "weight=None": "--unweighted",
-    "signed=True": "--signed",
-}
-_PHRASES = {
-    "as_graph(graph).largest_component()": "--largest-component",
-    " to as_graph": "",
-    "= to read": "=",
-    "written by gs.save; gs.read opens graph files": "written by --save",
-}
-_KEYWORD = re.compile(r"(?<![\w'\"/.-])(header=\w+|weight=None|signed=True|([a-z_]+)=)")
+from graphspectral.runtime.errors import GraphSpectralError, InputError, Option
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -38,7 +23,7 @@ def main(arguments: list[str] | None = None) -> int:
     except click.ClickException as error:
         return _fail(error.format_message(), 2)
     except GraphSpectralError as error:
-        return _fail(_in_command_terms(str(error)), 2 if isinstance(error, InputError) else 1)
+        return _fail(error.spelled(_as_flag), 2 if isinstance(error, InputError) else 1)
     except MemoryError:
         return _fail("out of memory", 1)
     except click.Abort:
@@ -62,20 +47,12 @@ def _fail(message: str, status: int) -> int:
     return status
 
 
-def _in_command_terms(message: str) -> str:
-    """Turn the keywords that a message suggests into this command's options."""
-    options = {
-        parameter.name: max(parameter.opts, key=len)
-        for command in commands.commands.values()
-        for parameter in command.params
-        if isinstance(parameter, click.Option)
-    }
-
-    def option(match: re.Match[str]) -> str:
-        return _SWITCHES.get(match[0]) or (
-            f"{options[match[2]]} " if match[2] in options else match[0]
-        )
-
-    for phrase, replacement in _PHRASES.items():
-        message = message.replace(phrase, replacement)
-    return re.sub(r" +( |,|$)", r"\1", _KEYWORD.sub(option, message))
+def _as_flag(option: Option) -> str:
+    """Spell an option as the command line takes it, if it does."""
+    name, value = ("unweighted", True) if option[:2] == ("weight", None) else option[:2]
+    for command in commands.commands.values():
+        for parameter in command.params:
+            if isinstance(parameter, click.Option) and parameter.name == name:
+                flag = max(parameter.secondary_opts if value is False else parameter.opts, key=len)
+                return flag if value is ... or parameter.is_flag else f"{flag} {value!r}"
+    return str(option)

@@ -173,7 +173,7 @@ def local(job: Job, seeds: tuple[str, ...], **options: Any) -> None:
 @click.option("--column", help="The column of PARTS that holds the labels.")
 def score(job: Job, parts: str, column: str | None) -> None:
     """Score the partition in PARTS: a table by node, or the name of a node attribute."""
-    from graphspectral.results.scores import totals_of
+    from graphspectral.analysis.scores import totals_of
 
     labels: Any
     if not isinstance(job.graph, gs.Graph):
@@ -216,9 +216,9 @@ def _one_row(figures: dict[str, Any]) -> dict[str, Any]:
 
 
 def _labels_in(path: str, column: str | None, graph: "gs.Graph") -> dict[Any, Any]:
-    from graphspectral.core.errors import listing
+    from graphspectral.core.names import check_distinct
     from graphspectral.io.files import read_node_table
-    from graphspectral.io.node_table import check_distinct
+    from graphspectral.runtime.errors import listing
 
     ids, columns = read_node_table(path, graph)
     check_distinct(ids, path)

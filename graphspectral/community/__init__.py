@@ -1,1 +1,1 @@
-"""Communities and cuts."""
+"""The public searches for communities."""

@@ -8,11 +8,12 @@ neighbour. The normalized cut is not misled by that.
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.cuts.cores import Cores, move_nodes
-from graphspectral.cuts.merging import exactly_k
-from graphspectral.cuts.multilevel import refine
-from graphspectral.cuts.objectives import cut_objective
-from graphspectral.cuts.scores import are_scraps, level_totals
+from graphspectral.multilevel.coarsening import level_totals
+from graphspectral.multilevel.core_groups import CoreGroups, move_nodes
+from graphspectral.multilevel.merging import exactly_k
+from graphspectral.multilevel.objectives import cut_objective
+from graphspectral.multilevel.refinement import refine
+from graphspectral.scores.totals import are_fragments
 
 # The factors by which the cut must be lower, before and after it is refined.
 _PROMISING, _NARROWER = 1.05, 1.5
@@ -21,9 +22,9 @@ _N_CYCLES = 2
 
 
 def prefer_bottlenecks(
-    cores: Cores, labels: Array, patches: Array, components: Array, rng: np.random.Generator
+    cores: CoreGroups, labels: Array, patches: Array, components: Array, rng: np.random.Generator
 ) -> Array:
-    """Return the labels, unless as many parts, none of them a scrap, have a far lower cut.
+    """Return the labels, unless as many parts, none of them a fragment, have a far lower cut.
 
     Those parts are merged from `patches`, which label the cores.
     """
@@ -33,8 +34,8 @@ def prefer_bottlenecks(
 
     def beats_by(factor: float) -> bool:
         totals = level_totals(level, parted)
-        has_scraps = are_scraps(totals.volumes, k).any()
-        return factor * totals.normalized_cut() < usual_cut and not has_scraps
+        has_fragments = are_fragments(totals.volumes, k).any()
+        return factor * totals.normalized_cut() < usual_cut and not has_fragments
 
     if not beats_by(_PROMISING):
         return labels

@@ -3,14 +3,14 @@
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.cuts.kmeans import kmeans
-from graphspectral.cuts.merging import exactly_k
-from graphspectral.cuts.multilevel import best_combination, refine
-from graphspectral.cuts.objectives import modularity_objective
-from graphspectral.cuts.rounding import unit_rows
-from graphspectral.linalg.coarsening import Level
 from graphspectral.linalg.operator import REGULARIZATION, Laplacian
 from graphspectral.linalg.rough import rough_eigenpairs
+from graphspectral.multilevel.coarsening import Level
+from graphspectral.multilevel.merging import exactly_k
+from graphspectral.multilevel.objectives import modularity_objective
+from graphspectral.multilevel.refinement import best_combination, refine
+from graphspectral.rounding.kmeans import kmeans
+from graphspectral.rounding.rotation import unit_rows
 
 
 def find_camps(level: Level, components: Array, k: int, rng: np.random.Generator) -> Array:

@@ -4,21 +4,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphspectral.blockmodel.two_mode import refine_blocks
 from graphspectral.community.scope import in_main_components
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import check_count
 from graphspectral.core.graph import Graph
 from graphspectral.core.rows import restricted
-from graphspectral.core.seeds import Seed, generator_of
-from graphspectral.core.threads import using_threads
-from graphspectral.cuts.blockmodel import refine_blocks
-from graphspectral.cuts.kmeans import kmeans
-from graphspectral.cuts.merging import fill_up
-from graphspectral.cuts.rounding import unit_rows
 from graphspectral.io.two_mode import two_mode
 from graphspectral.linalg.operator import REGULARIZATION, Laplacian
 from graphspectral.linalg.rough import rough_eigenpairs
+from graphspectral.multilevel.merging import fill_up
 from graphspectral.results.partition import Partition, numbered_by_size
+from graphspectral.rounding.kmeans import kmeans
+from graphspectral.rounding.rotation import unit_rows
+from graphspectral.runtime.errors import check_count
+from graphspectral.runtime.seeds import Seed, generator_of
+from graphspectral.runtime.threads import using_threads
 
 
 class Coclusters(NamedTuple):

@@ -11,14 +11,14 @@ from graphspectral.community.scope import in_main_components, scope_of
 from graphspectral.community.selection import choose_communities
 from graphspectral.community.warm import follow
 from graphspectral.core.arrays import Array
-from graphspectral.core.dispatch import dispatched
-from graphspectral.core.errors import InputError, check_choice, check_count, check_number
 from graphspectral.core.graph import Graph
-from graphspectral.core.seeds import Seed, generator_of
-from graphspectral.core.threads import using_threads
 from graphspectral.io.convert import as_graph
 from graphspectral.linalg.operator import REGULARIZATION
 from graphspectral.results.partition import Partition, make_partition
+from graphspectral.runtime.dispatch import dispatched
+from graphspectral.runtime.errors import InputError, Option, check_choice, check_count, check_number
+from graphspectral.runtime.seeds import Seed, generator_of
+from graphspectral.runtime.threads import using_threads
 
 
 @dispatched
@@ -76,7 +76,9 @@ def _resolution_of(objective: str, resolution: float | None) -> float | None:
     if objective == "modularity":
         return check_number("resolution", 1 if resolution is None else resolution)
     if resolution is not None:
-        raise InputError("resolution belongs to objective='modularity'; pass that too")
+        raise InputError(
+            "resolution belongs to ", Option("objective", "modularity"), "; pass that too"
+        )
     return None
 
 

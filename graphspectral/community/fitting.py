@@ -4,30 +4,35 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from graphspectral.blockmodel.likelihood import evidence, fit_rates
 from graphspectral.community.bottlenecks import prefer_bottlenecks
 from graphspectral.community.modular import climb_modularity
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError, check_choice, check_count, check_number
-from graphspectral.core.progress import progress
-from graphspectral.core.threads import in_parallel_seeded
-from graphspectral.cuts.cores import Cores, find_cores, move_nodes, single_nodes
-from graphspectral.cuts.kmeans import kmeans
-from graphspectral.cuts.likelihood import evidence, fit_rates
-from graphspectral.cuts.merging import exactly_k, merge_down
-from graphspectral.cuts.multilevel import refine
-from graphspectral.cuts.objectives import Objective, modularity_objective
-from graphspectral.cuts.rounding import discretize, pivoted_qr, unit_rows
-from graphspectral.cuts.scores import are_scraps, level_totals
-from graphspectral.linalg.coarsening import Level
 from graphspectral.linalg.eigensolver import lowest_eigenpairs
 from graphspectral.linalg.operator import REGULARIZATION, Laplacian
 from graphspectral.linalg.rough import rough_eigenpairs
+from graphspectral.multilevel.coarsening import Level, level_totals
+from graphspectral.multilevel.core_groups import (
+    CoreGroups,
+    find_core_groups,
+    move_nodes,
+    single_nodes,
+)
+from graphspectral.multilevel.merging import exactly_k, merge_down
+from graphspectral.multilevel.objectives import Objective, modularity_objective
+from graphspectral.multilevel.refinement import refine
+from graphspectral.rounding.kmeans import kmeans
+from graphspectral.rounding.rotation import discretize, pivoted_qr, unit_rows
+from graphspectral.runtime.errors import InputError, Option, check_choice, check_count, check_number
+from graphspectral.runtime.progress import progress
+from graphspectral.runtime.threads import in_parallel_seeded
+from graphspectral.scores.totals import are_fragments
 
 _ROUNDINGS = ("kmeans", "discretize", "qr")
 _MOST_VECTORS = 60
 _N_CYCLES = 2
 _MOST_RAISES = 20
-_MOST_SCRAPS = 0.25
+_MOST_FRAGMENTS = 0.25
 _MOST_CORE_EDGES = 0.6
 _CLEAN_CUT = 0.02
 
@@ -56,7 +61,7 @@ class Recipe:
         if self.n_vectors is not None:
             check_count("n_vectors", self.n_vectors, n_nodes, "a graph has one eigenvector a node")
             if self.n_vectors < k and self.assign in ("discretize", "qr"):
-                raise InputError(f"assign={self.assign!r} needs n_vectors of at least k")
+                raise InputError(Option("assign", self.assign), " needs n_vectors of at least k")
 
     @property
     def is_default(self) -> bool:
@@ -72,7 +77,7 @@ def fit_communities(
     if not recipe.refine:
         return exactly_k(level, _spectral_starts(nodes, k, recipe, rng)[0], components, k)
     with progress("communities") as report:
-        cores = find_cores(level, 1, rng) if recipe.is_default else nodes
+        cores = find_core_groups(level, 1, rng) if recipe.is_default else nodes
         if cores.coarse.size < k or cores.coarse.n_edges > _MOST_CORE_EDGES * level.n_edges:
             cores = nodes
         report(0.3)
@@ -86,7 +91,7 @@ def fit_communities(
 
 
 def _fit(
-    cores: Cores, components: Array, k: int, recipe: Recipe, rng: np.random.Generator
+    cores: CoreGroups, components: Array, k: int, recipe: Recipe, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """Refine several starts; return the best, and the patches of cores that one was merged from."""
     level, components = cores.coarse, cores.of_nodes(components)
@@ -108,10 +113,12 @@ def _fit(
     return labels, patches
 
 
-def _spectral_starts(cores: Cores, k: int, recipe: Recipe, rng: np.random.Generator) -> list[Array]:
+def _spectral_starts(
+    cores: CoreGroups, k: int, recipe: Recipe, rng: np.random.Generator
+) -> list[Array]:
     """Return roundings of the cores' eigenvectors.
 
-    Raising all degrees keeps dangling scraps out of the low eigenvectors, and unit rows take each
+    Raising all degrees keeps fragments out of the low eigenvectors, and unit rows take each
     node's degree out of its position (Qin and Rohe, 2013).
     """
     n_vectors, sizes = recipe.n_vectors or k, np.bincount(cores.owners)
@@ -150,24 +157,24 @@ def _patches(level: Level, k: int, rng: np.random.Generator) -> tuple[Array, Obj
 
 
 def _best(level: Level, candidates: list[Array], recipe: Recipe) -> Array:
-    """Pass over candidates that reach k by filling up with scraps, if there is another."""
+    """Pass over candidates that reach k by filling up with fragments, if there is another."""
 
     def score(labels: Array) -> tuple[bool, float]:
         totals = level_totals(level, labels)
         if recipe.resolution is not None:
             return True, totals.modularity(recipe.resolution)
-        scraps = are_scraps(totals.volumes, len(totals.volumes))
-        return bool(scraps.mean() <= _MOST_SCRAPS), fit_rates(totals).gain
+        fragments = are_fragments(totals.volumes, len(totals.volumes))
+        return bool(fragments.mean() <= _MOST_FRAGMENTS), fit_rates(totals).gain
 
     return max(candidates, key=score) if len(candidates) > 1 else candidates[0]
 
 
 def _is_convincing(level: Level, labels: Array, k: int) -> bool:
-    """Tell whether no community is a scrap, and they are cut cleanly or have strong evidence."""
+    """Tell whether no community is a fragment, and they are cut cleanly or have strong evidence."""
     totals = level_totals(level, labels)
     is_clean = totals.cuts.sum() < _CLEAN_CUT * totals.volumes.sum()
     is_strong = evidence(totals, level.n_edges) > min(level.size, level.n_edges / 4)
-    return bool(is_clean or is_strong) and not are_scraps(totals.volumes, k).any()
+    return bool(is_clean or is_strong) and not are_fragments(totals.volumes, k).any()
 
 
 def fitting_objective(level: Level, labels: Array, resolution: float | None) -> Objective:

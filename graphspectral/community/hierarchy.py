@@ -6,14 +6,14 @@ import numpy as np
 
 from graphspectral.community.scope import scope_of
 from graphspectral.community.selection import finest_communities
-from graphspectral.core.errors import InputError
-from graphspectral.core.seeds import Seed, generator_of
-from graphspectral.core.threads import using_threads
-from graphspectral.cuts.agglomeration import agglomerate
 from graphspectral.io.convert import as_unsigned
-from graphspectral.linalg.coarsening import contract
+from graphspectral.multilevel.agglomeration import agglomerate
+from graphspectral.multilevel.coarsening import contract
 from graphspectral.results.hierarchy import Hierarchy
 from graphspectral.results.partition import make_partition
+from graphspectral.runtime.errors import InputError
+from graphspectral.runtime.seeds import Seed, generator_of
+from graphspectral.runtime.threads import using_threads
 
 _LEAST_STEP = 1.5
 

@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from graphspectral.core.arrays import Array, Csr
-from graphspectral.core.errors import InputError, check_number, counted, listing
 from graphspectral.core.graph import Graph
-from graphspectral.core.kernels import kernel
 from graphspectral.core.names import locate, take
 from graphspectral.core.rows import edges_of, subgraph
-from graphspectral.cuts.sweep import sweep_profile
 from graphspectral.io.convert import as_unsigned
+from graphspectral.rounding.sweep import sweep_profile
+from graphspectral.runtime.errors import InputError, check_number, counted, listing
+from graphspectral.runtime.kernels import kernel
 
 
 class LocalCommunity(frozenset[Hashable]):

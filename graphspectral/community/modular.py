@@ -4,12 +4,12 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.components import find_components
-from graphspectral.core.progress import progress
-from graphspectral.core.threads import in_parallel
-from graphspectral.cuts.cores import Cores, find_cores, refine_cores
-from graphspectral.cuts.multilevel import best_combination, refine, value_of
-from graphspectral.cuts.objectives import modularity_objective
-from graphspectral.linalg.coarsening import Level
+from graphspectral.multilevel.coarsening import Level
+from graphspectral.multilevel.core_groups import CoreGroups, find_core_groups, refine_core_groups
+from graphspectral.multilevel.objectives import modularity_objective
+from graphspectral.multilevel.refinement import best_combination, refine, value_of
+from graphspectral.runtime.progress import progress
+from graphspectral.runtime.threads import in_parallel
 
 _MOST_CYCLES = 30
 _LEAST_GAIN = 2e-5
@@ -18,13 +18,13 @@ _MOST_RESTARTS = 8
 
 
 def climb_modularity(
-    cores: Cores, resolution: float, rng: np.random.Generator, labels: Array | None = None
+    cores: CoreGroups, resolution: float, rng: np.random.Generator, labels: Array | None = None
 ) -> Array:
     """Return labels of higher modularity. Without any, each core starts as a community."""
     objective = modularity_objective(resolution, cores.fine.volumes.sum())
     if labels is None and cores.are_nodes:  # a small graph can afford a second cycle
-        labels = refine_cores(cores, cores.owners, objective, rng)
-    return refine_cores(cores, cores.owners if labels is None else labels, objective, rng)
+        labels = refine_core_groups(cores, cores.owners, objective, rng)
+    return refine_core_groups(cores, cores.owners if labels is None else labels, objective, rng)
 
 
 def maximize_modularity(level: Level, resolution: float, rng: np.random.Generator) -> Array:
@@ -33,7 +33,7 @@ def maximize_modularity(level: Level, resolution: float, rng: np.random.Generato
     objective = modularity_objective(resolution, level.volumes.sum())
 
     def start(rng: np.random.Generator) -> Array:
-        return climb_modularity(find_cores(level, resolution, rng), resolution, rng)
+        return climb_modularity(find_core_groups(level, resolution, rng), resolution, rng)
 
     with progress("modularity") as report:
         starts = in_parallel(start, rng.spawn(n_starts))

@@ -8,8 +8,8 @@ from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
 from graphspectral.core.numbering import renumber
 from graphspectral.core.rows import restricted, subgraph
-from graphspectral.cuts.scores import are_scraps
-from graphspectral.linalg.coarsening import CACHED_NODES, Level, finest_level
+from graphspectral.multilevel.coarsening import CACHED_NODES, Level, finest_level
+from graphspectral.scores.totals import are_fragments
 
 
 class Scope(NamedTuple):
@@ -42,6 +42,6 @@ def main_components(volumes: Array, k: int) -> Array:
     """Mark the largest component, and up to k − 1 more with a tenth of a community's volume."""
     ranking = np.argsort(-volumes, kind="stable")[:k]
     is_main = np.zeros(len(volumes), bool)
-    is_main[ranking] = ~are_scraps(volumes, k)[ranking] & volumes.any()
+    is_main[ranking] = ~are_fragments(volumes, k)[ranking] & volumes.any()
     is_main[ranking[0]] = True
     return is_main

@@ -6,20 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphspectral.blockmodel.likelihood import block_evidence, effective_edges, evidence, fit_rates
 from graphspectral.community.fitting import fitting_objective
 from graphspectral.community.modular import climb_modularity
 from graphspectral.core.arrays import Array, as_csr
 from graphspectral.core.components import find_components, nearest_marked
 from graphspectral.core.numbering import renumber
-from graphspectral.core.progress import progress
-from graphspectral.core.threads import in_parallel_seeded
-from graphspectral.cuts.cores import Cores, find_cores, refine_cores, single_nodes
-from graphspectral.cuts.likelihood import block_evidence, effective_edges, evidence, fit_rates
-from graphspectral.cuts.merging import merge_down
-from graphspectral.cuts.moves import improve
-from graphspectral.cuts.objectives import modularity_objective
-from graphspectral.cuts.scores import level_totals
-from graphspectral.linalg.coarsening import Level, contract, finest_level
+from graphspectral.multilevel.coarsening import Level, contract, finest_level, level_totals
+from graphspectral.multilevel.core_groups import (
+    CoreGroups,
+    find_core_groups,
+    refine_core_groups,
+    single_nodes,
+)
+from graphspectral.multilevel.merging import merge_down
+from graphspectral.multilevel.moves import improve
+from graphspectral.multilevel.objectives import modularity_objective
+from graphspectral.runtime.progress import progress
+from graphspectral.runtime.threads import in_parallel_seeded
 
 # Finer communities than modularity's must keep this share of it, or they are mere detail.
 _LEAST_MODULARITY = 0.98
@@ -54,7 +58,7 @@ def choose_communities(
     tried: dict[int, float] = {}
     judge = _judge(level, tried)
     with progress("communities") as report:
-        cores = find_cores(level, 1, rng)
+        cores = find_core_groups(level, 1, rng)
         start = judge(climb_modularity(cores, 1, rng))
         report(0.6)
         whole = judge(components)
@@ -136,7 +140,7 @@ def _judge(level: Level, tried: dict[int, float]) -> Callable[[Array], Candidate
 
 
 def _finer(
-    cores: Cores,
+    cores: CoreGroups,
     start: Candidate,
     judge: Callable[[Array], Candidate],
     rng: np.random.Generator,
@@ -160,7 +164,7 @@ def _finer(
 
 
 def _coarser(
-    cores: Cores,
+    cores: CoreGroups,
     best: Candidate,
     least_k: int,
     judge: Callable[[Array], Candidate],
@@ -174,7 +178,7 @@ def _coarser(
         if merged.evidence < best.evidence - 0.05 * abs(best.evidence) - level.size**0.5:
             break  # polishing could not make up for this
         fitting = fitting_objective(level, merged.labels, None)
-        merged = judge(refine_cores(cores, merged.labels, fitting, rng))
+        merged = judge(refine_core_groups(cores, merged.labels, fitting, rng))
         if merged.evidence <= best.evidence:
             break
         best = merged

@@ -3,16 +3,15 @@
 import numpy as np
 
 from graphspectral.community.fitting import fitting_objective
-from graphspectral.core.arrays import Array
-from graphspectral.core.components import nearest_marked
-from graphspectral.core.errors import InputError
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import rows_among
 from graphspectral.core.numbering import renumber
-from graphspectral.cuts.moves import improve
-from graphspectral.linalg.coarsening import Level
-from graphspectral.linalg.grouping import visiting_order
+from graphspectral.multilevel.coarsening import Level
+from graphspectral.multilevel.grouping import visiting_order
+from graphspectral.multilevel.moves import improve
+from graphspectral.multilevel.placing import extend_labels
 from graphspectral.results.partition import Partition, make_partition
+from graphspectral.runtime.errors import InputError
 
 
 def follow(
@@ -34,15 +33,14 @@ def follow(
     is_member = (rows >= 0) & ~earlier.is_stray[rows] & (graph.degrees > 0)
     if not is_member.any():
         raise InputError("no node with an edge is in a community of `start`; do the names match?")
-    anchors = nearest_marked(graph.csr, is_member)
-    reached = anchors >= 0
-    labels: Array = np.empty(graph.n_nodes, np.int32)
-    labels[reached], k = renumber(earlier.labels[rows[anchors[reached]]])
+    known = np.full(graph.n_nodes, -1)
+    known[is_member], k = renumber(earlier.labels[rows[is_member]])
+    labels = extend_labels(graph.csr, known, graph.components.labels, k)
+    reached = labels < k
     n_communities = k
     if not reached.all():
         is_stray = (graph.degrees == 0) | (earlier.selection is None)
-        others = np.where(reached, 0, graph.components.labels + 1)
-        rest = make_partition(graph, others, is_stray | reached)
+        rest = make_partition(graph, np.where(reached, 0, labels), is_stray | reached)
         labels[~reached] = k + renumber(rest.labels[~reached])[0]
         n_communities += rest.n_communities
     level = Level(graph.csr, graph.degrees, graph.degrees)

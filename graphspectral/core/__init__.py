@@ -1,1 +1,1 @@
-"""The graph type and what every floor needs: errors, threads, kernels and progress."""
+"""`Graph`, and passes over its names, components and rows."""

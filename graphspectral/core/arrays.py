@@ -1,4 +1,4 @@
-"""Array types shared by all floors."""
+"""Array types shared by all layers."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, TypeAlias

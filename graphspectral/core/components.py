@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphspectral.core.arrays import Array, Csr
-from graphspectral.core.kernels import kernel
 from graphspectral.core.rows import edges_of, fetch_rows
+from graphspectral.runtime.kernels import kernel
 
 _SHALLOW = 7
 
@@ -36,18 +36,18 @@ class Components(NamedTuple):
         return self.order[self.bounds[component] : self.bounds[component + 1]]
 
 
-def find_components(graph: Csr, pens: Array | None = None) -> Components:
-    """Search the graph breadth first, along edges whose ends have the same value in `pens`."""
-    pens = np.empty(0, np.int32) if pens is None else pens.astype(np.int32)
+def find_components(graph: Csr, constraints: Array | None = None) -> Components:
+    """Search breadth first, along edges whose ends have the same value in `constraints`."""
+    constraints = np.empty(0, np.int32) if constraints is None else constraints.astype(np.int32)
     labels, order = np.full(graph.size, -1, np.int32), np.empty(graph.size, np.int32)
     bounds, depths = np.zeros(graph.size + 1, np.int64), np.zeros(graph.size, np.int64)
-    count = _search(graph, pens, labels, order, bounds, depths)
+    count = _search(graph, constraints, labels, order, bounds, depths)
     return Components(labels, order, bounds[: count + 1].copy(), depths[:count].copy())
 
 
 @kernel
 def _search(
-    graph: Csr, pens: Array, labels: Array, order: Array, bounds: Array, depths: Array
+    graph: Csr, constraints: Array, labels: Array, order: Array, bounds: Array, depths: Array
 ) -> int:
     count = n_seen = 0
     for root in range(len(labels)):
@@ -66,7 +66,9 @@ def _search(
             position += 1
             for edge in edges_of(graph, node):
                 other = graph.indices[edge]
-                if (labels[other] < 0) & (len(pens) == 0 or pens[other] == pens[node]):
+                if (labels[other] < 0) & (
+                    len(constraints) == 0 or constraints[other] == constraints[node]
+                ):
                     labels[other], order[n_seen] = count, other
                     n_seen += 1
         count += 1

@@ -10,10 +10,10 @@ import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array, Csr, Nodes, as_csr, frozen
 from graphspectral.core.components import Components, find_components
-from graphspectral.core.errors import counted
 from graphspectral.core.immutable import Immutable
 from graphspectral.core.names import node_index, positions_by_name, take
 from graphspectral.core.rows import row_sums
+from graphspectral.runtime.errors import counted
 
 if TYPE_CHECKING:
     import igraph

@@ -1,5 +1,6 @@
 """Looking nodes up by name, and turning names into a pandas index."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
@@ -8,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
-from graphspectral.core.errors import InputError, brief, listing
+from graphspectral.runtime.errors import InputError, brief, listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +32,17 @@ def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Arra
         if twin is not None:
             hint = f", but it has {brief(twin)}: the types differ"
         raise InputError(f"the graph has no node {brief(node)}{hint}") from None
+
+
+def check_distinct(ids: list[Any], where: str) -> None:
+    """Refuse a name that stands for two nodes."""
+    try:
+        n_distinct = len(set(ids))
+    except TypeError as error:
+        raise InputError(f"a node must be hashable ({error})") from None
+    if n_distinct < len(ids):
+        repeated = (name for name, count in Counter(ids).items() if count > 1)
+        raise InputError(f"{where} repeats {listing(repeated)}; each may stand only once")
 
 
 def by_text(nodes: Iterable[Hashable]) -> dict[str, Hashable]:

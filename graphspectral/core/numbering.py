@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.kernels import fetch_early, kernel, scramble
+from graphspectral.runtime.kernels import fetch_early, kernel, scramble
 
 _KEYS_AHEAD = 16
 

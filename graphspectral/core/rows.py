@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphspectral.core.arrays import Array, Csr, as_csr
-from graphspectral.core.kernels import fetch_early, kernel, subroutine
-from graphspectral.core.threads import in_parallel
+from graphspectral.runtime.kernels import fetch_early, kernel, subroutine
+from graphspectral.runtime.threads import in_parallel
 
 Result = TypeVar("Result")
 

@@ -1,1 +1,1 @@
-"""Scores, rounding, sweeps and refinement, on arrays only."""
+"""`partition`: k parts with a low normalized cut, balanced or not."""

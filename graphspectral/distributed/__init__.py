@@ -1,6 +1,6 @@
 """Graphs on a Dask cluster. `communities`, `spectrum`, `embed` and the scores take them."""
 
-from graphspectral.core.extras import import_extra
+from graphspectral.runtime.extras import import_extra
 
 import_extra("distributed", "distributed")
 

@@ -1,4 +1,4 @@
-"""The public calls that a `DistributedGraph` answers."""
+"""The public calls that a graph on a cluster answers."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -7,23 +7,24 @@ from typing import Any
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import check_choice, check_count
-from graphspectral.core.seeds import Seed, generator_of
 from graphspectral.distributed.communities import communities
-from graphspectral.distributed.graph import DistributedGraph
 from graphspectral.distributed.operator import ShardedLaplacian, columns_of, whole_block
 from graphspectral.distributed.results import DistributedResult, DistributedSpectrum
 from graphspectral.distributed.scores import totals_of
+from graphspectral.distributed.tiles import TiledGraph
 from graphspectral.embedding.features import smoothed_rows, weighted_rows
 from graphspectral.linalg.dominant import dominant_block
-from graphspectral.linalg.eigensolver import lowest_eigenpairs
 from graphspectral.linalg.operator import REGULARIZATION
+from graphspectral.linalg.search import filtered_eigenpairs
+from graphspectral.runtime.errors import check_choice, check_count
+from graphspectral.runtime.seeds import Seed, generator_of
 from graphspectral.spectral.laplacian import KINDS
+from graphspectral.spectral.orientation import first_clear_entries, orienting_signs
 from graphspectral.spectral.spectrum import DEFAULT_TOLERANCE, check_tolerance
 
 
 def spectrum(
-    graph: DistributedGraph,
+    graph: TiledGraph,
     k: int,
     kind: str = "symmetric",
     tol: float = DEFAULT_TOLERANCE,
@@ -34,13 +35,13 @@ def spectrum(
     k = check_count("k", k, graph.n_nodes, "a graph has one eigenvalue a node")
     grid, components = graph.grid, graph.components
     everywhere = np.ones(len(components.sizes), bool)
-    operator: Any = ShardedLaplacian(graph, everywhere, kind != "combinatorial")
+    operator = ShardedLaplacian(graph, everywhere, kind != "combinatorial")
     if k <= operator.n_null:
         values, residuals = np.zeros((2, k))
         shards = grid.each(lambda own: (own[:, None] == np.arange(k)) * 1.0, components.labels)
     else:
         tol, generator = check_tolerance(tol), generator_of(rng)
-        pairs: Any = lowest_eigenpairs(operator, k, tol, generator)
+        pairs = filtered_eigenpairs(operator, k, tol, generator)
         values, residuals = pairs.values * operator.unit, pairs.residuals * operator.unit
         shards = grid.each(columns_of, pairs.vectors.pieces)
     shards = grid.each(_weighted, shards, operator.metric, 0.5 * (kind == "symmetric"))
@@ -51,22 +52,15 @@ def _weighted(vectors: Array, metric: Array, power: float) -> Array:
     return vectors * ((metric > 0) * metric**power)[:, None]
 
 
-def _unit_vectors(graph: DistributedGraph, shards: list[Any]) -> list[Any]:
+def _unit_vectors(graph: TiledGraph, shards: list[Any]) -> list[Any]:
     """Scale each column to length 1, with its first clearly nonzero entry negative."""
     grid = graph.grid
     lengths = np.sqrt(sum(grid.gather(grid.each(lambda x: (x**2).sum(axis=0), shards))))
-    noise = 1e-3 * lengths / graph.n_nodes**0.5
-    firsts = np.array(grid.gather(grid.each(_first_clear_entries, shards, noise)))
-    signs = -np.sign(firsts[(firsts != 0).argmax(axis=0), np.arange(len(lengths))])
-    return grid.each(np.multiply, shards, signs / lengths)
+    firsts = grid.gather(grid.each(first_clear_entries, shards, lengths**2 / graph.n_nodes))
+    return grid.each(np.multiply, shards, orienting_signs(firsts) / lengths)
 
 
-def _first_clear_entries(vectors: Array, noise: Array) -> Array:
-    is_clear = abs(vectors) > noise
-    return vectors[is_clear.argmax(axis=0), np.arange(len(noise))] * is_clear.any(axis=0)
-
-
-def embed(graph: DistributedGraph, dim: int = 128, rng: Seed = 0) -> DistributedResult:
+def embed(graph: TiledGraph, dim: int = 128, rng: Seed = 0) -> DistributedResult:
     """Return the features that `embed` describes, in columns x0, x1, …"""
     dim, generator = check_count("dim", dim), generator_of(rng)
     grid, components = graph.grid, graph.components

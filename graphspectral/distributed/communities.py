@@ -2,33 +2,31 @@
 
 from functools import reduce
 from operator import getitem
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
+from graphspectral.blockmodel.likelihood import fit_rates
 from graphspectral.community.fitting import move_inertia
 from graphspectral.community.scope import main_components
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import ConvergenceError, InputError, check_count
-from graphspectral.core.seeds import Seed, generator_of
-from graphspectral.cuts.kmeans import find_centres, nearest_centres, sample_size
-from graphspectral.cuts.likelihood import fit_rates
-from graphspectral.cuts.rounding import unit_rows
-from graphspectral.cuts.scores import Totals
-from graphspectral.distributed.graph import DistributedGraph
-from graphspectral.distributed.operator import Sharded, ShardedLaplacian, columns_of
+from graphspectral.distributed.operator import ShardedLaplacian, columns_of
 from graphspectral.distributed.results import DistributedPartition, part_totals
+from graphspectral.distributed.tiles import TiledGraph
 from graphspectral.linalg import blocks
 from graphspectral.linalg.operator import REGULARIZATION
-from graphspectral.linalg.rough import rough_eigenpairs
+from graphspectral.linalg.rough import rough_block
+from graphspectral.rounding.kmeans import find_centres, nearest_centres, sample_size
+from graphspectral.rounding.rotation import unit_rows
+from graphspectral.runtime.errors import ConvergenceError, InputError, check_count
+from graphspectral.runtime.seeds import Seed, generator_of
+from graphspectral.scores.totals import Totals
 
 _MOST_ROUNDS = 8
 _LEAST_GAIN = 5e-4
 
 
-def communities(
-    graph: DistributedGraph, k: int | None = None, rng: Seed = 0
-) -> DistributedPartition:
+def communities(graph: TiledGraph, k: int | None = None, rng: Seed = 0) -> DistributedPartition:
     """Find k communities in the main components; the others are strays."""
     if k is None:
         raise InputError("communities needs k on a cluster")
@@ -54,10 +52,10 @@ def communities(
 
 
 def _spectral_start(
-    operator: Any, labels: list[Any], k: int, rng: np.random.Generator
+    operator: ShardedLaplacian, labels: list[Any], k: int, rng: np.random.Generator
 ) -> list[Any]:
     """Place centres on a sample of the unit rows, and give each active node the nearest."""
-    grid, vectors = operator.grid, cast(Sharded, rough_eigenpairs(operator, k, rng).vectors)
+    grid, vectors = operator.grid, rough_block(operator, k, rng).vectors
     pieces, seeds = vectors[:, :k].pieces, rng.integers(2**62, size=grid.n_shards).tolist()
     samples = grid.each(_sample, pieces, operator.is_active, sample_size(k) / operator.size, seeds)
     centres = find_centres(np.vstack(grid.gather(samples)), k, 4, rng)
@@ -101,9 +99,9 @@ def _one_hot(labels: Array, k: int) -> Array:
 
 
 def _moved(labels: Array, links: Any, degrees: Array, rule: tuple[Array, float, float]) -> Array:
-    crowding, inertia, unit = rule
-    rows = np.flatnonzero(labels < len(crowding))
-    gains = reduce(np.add, links)[:, : len(crowding)]
-    gains = gains - np.outer((degrees / unit).astype(np.float32), crowding.astype(np.float32))
+    resolution, inertia, unit = rule
+    rows = np.flatnonzero(labels < len(resolution))
+    gains = reduce(np.add, links)[:, : len(resolution)]
+    gains = gains - np.outer((degrees / unit).astype(np.float32), resolution.astype(np.float32))
     gains[rows, labels[rows]] += inertia / unit
-    return np.where(labels < len(crowding), gains.argmax(axis=1), labels)
+    return np.where(labels < len(resolution), gains.argmax(axis=1), labels)

@@ -10,7 +10,7 @@ import pandas as pd
 from distributed import Future, default_client
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError
+from graphspectral.runtime.errors import InputError
 
 _EDGES_PER_SHARD = 20_000_000
 

@@ -8,10 +8,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array, as_csr
-from graphspectral.core.errors import InputError
-from graphspectral.distributed.graph import DistributedGraph
+from graphspectral.distributed.tiles import TiledGraph
 from graphspectral.linalg import blocks
 from graphspectral.linalg.product import Stencil, run_recurrence
+from graphspectral.runtime.errors import InputError
 
 
 @dataclass
@@ -53,11 +53,11 @@ class ShardedLaplacian:
     gives a null vector.
     """
 
-    is_local, is_signed, fits_float32, bound = False, False, True, 2.0
+    fits_float32, bound = True, 2.0
 
     def __init__(
         self,
-        graph: DistributedGraph,
+        graph: TiledGraph,
         active: Array,
         normalized: bool = True,
         regularization: float = 0,

@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 from fsspec.core import open_files
 
-from graphspectral.core.errors import InputError, listing
 from graphspectral.distributed.graph import DistributedGraph
 from graphspectral.distributed.grid import Grid
 from graphspectral.distributed.tiling import Facts, Part, graph_from_parts
 from graphspectral.io.assembly import Edges, checked_weights
-from graphspectral.io.dialect import leading_comments, split_table
-from graphspectral.io.edge_table import table_edges
-from graphspectral.io.edgelist import NoEdges, listed_edges
 from graphspectral.io.files import detect_format
+from graphspectral.io.formats.table_files import parquet_frame
 from graphspectral.io.options import Options
 from graphspectral.io.streams import opened, read_text
-from graphspectral.io.table_files import parquet_frame
-from graphspectral.io.tables import FrameTable
+from graphspectral.io.tables.delimited import NoEdges, listed_edges
+from graphspectral.io.tables.dialect import leading_comments, split_table
+from graphspectral.io.tables.edges import table_edges
+from graphspectral.io.tables.views import FrameTable
 from graphspectral.io.values import all_integers
+from graphspectral.runtime.errors import InputError, listing
 
 
 def read(

@@ -10,16 +10,16 @@ from distributed import Future
 from fsspec.core import url_to_fs
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError, counted, listing
-from graphspectral.cuts.scores import Totals
-from graphspectral.distributed.graph import DistributedGraph
+from graphspectral.distributed.tiles import TiledGraph
+from graphspectral.runtime.errors import InputError, counted, listing
+from graphspectral.scores.totals import Totals
 
 
 class DistributedResult:
     """A row for each node. `gs.write` stores it as a folder of Parquet parts."""
 
     def __init__(
-        self, graph: DistributedGraph, shards: list[Future], columns: list[str], summary: str
+        self, graph: TiledGraph, shards: list[Future], columns: list[str], summary: str
     ) -> None:
         self.graph, self.shards, self.columns, self.summary = graph, shards, columns, summary
 
@@ -48,7 +48,7 @@ class DistributedSpectrum(DistributedResult):
     """Eigenvectors in columns v0, v1, …, with their `values` and `residuals`."""
 
     def __init__(
-        self, graph: DistributedGraph, shards: list[Future], values: Array, residuals: Array
+        self, graph: TiledGraph, shards: list[Future], values: Array, residuals: Array
     ) -> None:
         self.values, self.residuals = values, residuals
         summary = f"{counted(len(values), 'eigenvalue')}: {listing(values.round(6).tolist(), 6)}"
@@ -59,7 +59,7 @@ class DistributedPartition(DistributedResult):
     """Labels in the column community: communities largest first, then strays."""
 
     def __init__(
-        self, graph: DistributedGraph, shards: list[Future], n_communities: int, totals: Totals
+        self, graph: TiledGraph, shards: list[Future], n_communities: int, totals: Totals
     ) -> None:
         self.n_communities, self.totals = n_communities, totals
         self.sizes, self.conductance = totals.sizes, totals.conductance()
@@ -73,7 +73,7 @@ class DistributedPartition(DistributedResult):
         super().__init__(graph, shards, ["community"], summary)
 
 
-def part_totals(graph: DistributedGraph, labels: list[Future], n_parts: int) -> Totals:
+def part_totals(graph: TiledGraph, labels: list[Future], n_parts: int) -> Totals:
     """Add up the parts of sharded labels."""
     grid = graph.grid
     cuts = grid.tiles(lambda i, j: (_tile_cuts, graph.tiles[i][j], labels[i], labels[j]))

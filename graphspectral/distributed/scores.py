@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError, listing
-from graphspectral.cuts.scores import Totals
-from graphspectral.distributed.graph import DistributedGraph
 from graphspectral.distributed.grid import shard_of
 from graphspectral.distributed.results import DistributedPartition, part_totals
+from graphspectral.distributed.tiles import TiledGraph
+from graphspectral.runtime.errors import InputError, listing
+from graphspectral.scores.totals import Totals
 
 
-def totals_of(graph: DistributedGraph, parts: Any) -> Totals:
+def totals_of(graph: TiledGraph, parts: Any) -> Totals:
     """Add up a `DistributedPartition`, or a Dask DataFrame of nodes and labels."""
     if isinstance(parts, DistributedPartition):
         if parts.graph is graph:

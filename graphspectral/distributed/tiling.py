@@ -9,11 +9,11 @@ import pandas as pd
 import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError, listing
 from graphspectral.core.numbering import rows_by_label
 from graphspectral.distributed.graph import DistributedGraph
 from graphspectral.distributed.grid import Grid, shard_of
 from graphspectral.io.assembly import are_mirrored
+from graphspectral.runtime.errors import InputError, listing
 
 
 class Facts(NamedTuple):

@@ -7,12 +7,12 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.components import Components
-from graphspectral.core.errors import check_count
-from graphspectral.core.memory import check_fits
-from graphspectral.core.seeds import Seed, generator_of
-from graphspectral.core.threads import using_threads
 from graphspectral.io.convert import as_unsigned
 from graphspectral.results.embedding import Embedding
+from graphspectral.runtime.errors import check_count
+from graphspectral.runtime.memory import check_fits
+from graphspectral.runtime.seeds import Seed, generator_of
+from graphspectral.runtime.threads import using_threads
 from graphspectral.spectral.components import solve_components
 from graphspectral.spectral.orientation import fix_signs
 from graphspectral.spectral.spectrum import DEFAULT_TOLERANCE, check_tolerance

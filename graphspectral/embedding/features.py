@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.dispatch import dispatched
-from graphspectral.core.errors import InputError, check_count
 from graphspectral.core.graph import Graph
-from graphspectral.core.memory import check_fits
 from graphspectral.core.names import rows_among
-from graphspectral.core.seeds import Seed, generator_of
-from graphspectral.core.threads import using_threads
-from graphspectral.cuts.rounding import unit_rows
 from graphspectral.io.convert import as_graph, as_unsigned
 from graphspectral.io.two_mode import dilation
 from graphspectral.linalg.dominant import dominant_eigenpairs
 from graphspectral.linalg.operator import REGULARIZATION, Laplacian
 from graphspectral.results.embedding import Embedding
+from graphspectral.rounding.rotation import unit_rows
+from graphspectral.runtime.dispatch import dispatched
+from graphspectral.runtime.errors import InputError, Option, check_count
+from graphspectral.runtime.memory import check_fits
+from graphspectral.runtime.seeds import Seed, generator_of
+from graphspectral.runtime.threads import using_threads
 from graphspectral.spectral.orientation import fix_signs
 
 _ROLE_WEIGHT = 0.8
@@ -59,12 +59,16 @@ def embed(
     with using_threads(n_jobs):
         if directed:
             if dim % 2 or start is not None:
-                raise InputError("directed=True needs an even dim, and cannot take a start")
+                raise InputError(
+                    Option("directed", True), " needs an even dim, and cannot take a start"
+                )
             return _both_roles(as_unsigned(graph, "a directed embedding"), dim, generator)
         if start is None:
             return _embed(graph, dim, None, generator)
         if not isinstance(start, Embedding) or start.basis is None or start.vectors.shape[1] != dim:
-            raise InputError(f"start must be an undirected result of embed with dim={dim}")
+            raise InputError(
+                "start must be an undirected result of embed with ", Option("dim", dim)
+            )
         rows = rows_among(graph.nodes, start.nodes)
         if not (rows >= 0).any():
             raise InputError("start has none of this graph's nodes; do the names match?")

@@ -8,13 +8,13 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics.pairwise import kernel_metrics, pairwise_kernels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from graphspectral.builders.vectors import N_NEIGHBORS, kernel_graph, knn_graph
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError, check_choice
 from graphspectral.core.graph import Graph
-from graphspectral.core.memory import check_fits
 from graphspectral.estimators.training import PRECOMPUTED, TrainingRows
 from graphspectral.io.convert import as_graph, is_instance
-from graphspectral.io.vectors import N_NEIGHBORS, kernel_graph, knn_graph
+from graphspectral.runtime.errors import InputError, check_choice
+from graphspectral.runtime.memory import check_fits
 
 _KERNELS = {
     "rbf": "rbf",

@@ -7,10 +7,10 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 
 from graphspectral.community.communities import communities
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import check_count
 from graphspectral.core.numbering import indicator
 from graphspectral.embedding.eigenmap import eigenmap
 from graphspectral.estimators.base import GraphEstimator, seed_of
+from graphspectral.runtime.errors import check_count
 from graphspectral.spectral.spectrum import DEFAULT_TOLERANCE
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.neighbors import NearestNeighbors
 
-from graphspectral.cuts.scores import share
-from graphspectral.io.vectors import row_keys
+from graphspectral.builders.vectors import row_keys
+from graphspectral.scores.totals import share
 
 PRECOMPUTED = ("precomputed", "precomputed_nearest_neighbors")
 

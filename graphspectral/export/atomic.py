@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from graphspectral.core.errors import InputError
+from graphspectral.runtime.errors import InputError
 
 PACKERS: dict[str, Any] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),

@@ -13,10 +13,8 @@ from typing import IO, Any
 import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
-from graphspectral.core.dispatch import dispatched
-from graphspectral.core.errors import InputError, brief
 from graphspectral.core.graph import Graph
-from graphspectral.core.names import locate, rows_among, take
+from graphspectral.core.names import check_distinct, locate, rows_among, take
 from graphspectral.export.atomic import PACKERS, replacing
 from graphspectral.export.networks import oriented_edges, write_gexf, write_graphml
 from graphspectral.export.tables import (
@@ -30,9 +28,10 @@ from graphspectral.export.tables import (
 )
 from graphspectral.export.vectors import write_npz, write_word2vec
 from graphspectral.io.convert import as_graph, is_instance
-from graphspectral.io.node_table import check_distinct
-from graphspectral.io.tables import FrameTable
+from graphspectral.io.tables.views import FrameTable
 from graphspectral.results.tabular import Tabular
+from graphspectral.runtime.dispatch import dispatched
+from graphspectral.runtime.errors import InputError, Option, brief
 
 _TABLES: dict[str, Callable[[Table, IO[bytes]], None]] = {
     ".csv": partial(write_delimited, delimiter=","),
@@ -73,7 +72,7 @@ def write(result: Any, path: Any, graph: Any = None, *, id_column: str = "node")
     if suffix not in _NETWORKS:
         if id_column in table:
             raise InputError(
-                f"id_column={id_column!r} is also the name of a result; choose another"
+                Option("id_column", id_column), " is also the name of a result; choose another"
             )
         return write_table({id_column: _printable(nodes)} | table, path)
     graph = _graph_of(graph, list(results.values()))
@@ -176,7 +175,7 @@ def _graph_of(graph: Any, results: list[Any]) -> Graph:
     for result in results:
         if isinstance(held := getattr(result, "graph", result), Graph):
             return held
-    raise InputError("this format holds the network too; pass it as graph=")
+    raise InputError("this format holds the network too; pass it as ", Option("graph"))
 
 
 def _node_columns(graph: Graph, nodes: Nodes, table: Table) -> dict[str, list[Any]]:

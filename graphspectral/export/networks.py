@@ -9,9 +9,9 @@ from xml.sax.saxutils import escape
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.core.errors import InputError, brief
 from graphspectral.core.graph import Graph
 from graphspectral.export.tables import NOT_IN_XML
+from graphspectral.runtime.errors import InputError, brief
 
 Columns = dict[str, list[Any]]
 

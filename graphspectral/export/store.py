@@ -14,16 +14,16 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.core.errors import InputError, brief
 from graphspectral.core.graph import Graph
 from graphspectral.export.atomic import replacing
 from graphspectral.io.streams import opened
 from graphspectral.results.embedding import Embedding
 from graphspectral.results.hierarchy import Hierarchy
-from graphspectral.results.partition import Partition
+from graphspectral.results.partition import Partition, with_kind
 from graphspectral.results.spectra import Fiedler, Spectrum
+from graphspectral.runtime.errors import InputError, Option, brief
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _RESULTS = {
     kind.__name__: kind for kind in (Graph, Partition, Hierarchy, Embedding, Spectrum, Fiedler)
 }
@@ -75,7 +75,8 @@ def load(path: Any) -> Any:
             zipfile.BadZipFile,
         ):
             raise InputError(
-                "this file is damaged, or was not written by gs.save; gs.read opens graph files"
+                "this file is damaged, or was not written by ",
+                Option("save", in_python="gs.save; gs.read opens graph files"),
             ) from None
 
 
@@ -113,7 +114,8 @@ def _decode(value: Any, arrays: Any) -> Any:
     if tag in _COLLECTIONS:
         return _COLLECTIONS[tag](_decode(item, arrays) for item in content)
     if tag in _RESULTS:
-        return _checked(_RESULTS[tag](**{key: _decode(content[key], arrays) for key in content}))
+        stored = {key: _decode(content[key], arrays) for key in content}
+        return _checked(_RESULTS[tag](**(with_kind(stored) if tag == "Partition" else stored)))
     if tag in _DATES:
         return _DATES[tag].fromisoformat(content)
     if tag == "csr":

@@ -14,9 +14,9 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError, brief
-from graphspectral.core.extras import import_extra
-from graphspectral.io.formulas import escape
+from graphspectral.io.tables.formulas import escape
+from graphspectral.runtime.errors import InputError, brief
+from graphspectral.runtime.extras import import_extra
 
 Table: TypeAlias = dict[str, Any]
 """Each column is a numeric array, or a sequence of Python values with None in the gaps."""

@@ -5,8 +5,8 @@ from typing import IO
 
 import numpy as np
 
-from graphspectral.core.errors import InputError, brief
 from graphspectral.export.tables import Table, is_numeric
+from graphspectral.runtime.errors import InputError, brief
 
 
 def write_npz(table: Table, file: IO[bytes]) -> None:

@@ -10,10 +10,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array, Csr, Nodes, as_csr
-from graphspectral.core.errors import InputError, brief, counted, listing
 from graphspectral.core.graph import Graph
-from graphspectral.core.kernels import kernel, scramble
-from graphspectral.core.threads import in_parallel
+from graphspectral.runtime.errors import InputError, Message, Option, brief, counted, listing
+from graphspectral.runtime.kernels import kernel, scramble
+from graphspectral.runtime.threads import in_parallel
 
 WeightChoice: TypeAlias = str | int | EllipsisType | None
 """A field's name, a column's position, None for no weights, or `...` for the default."""
@@ -52,7 +52,9 @@ def choose_weight(fields: Iterable[Any], weight: WeightChoice, usual: Iterable[s
     for wanted in ("weight", *usual) if weight is ... else (str(weight).lower(),):
         matches = [name for name in fields if str(name).lower() == wanted]
         if len(matches) > 1:
-            raise InputError(f"{listing(matches)} could each be the weight; name one with weight=")
+            raise InputError(
+                f"{listing(matches)} could each be the weight; name one with ", Option("weight")
+            )
         if matches:
             return matches[0]
     if weight is ...:
@@ -151,12 +153,16 @@ def _check_weights(
     if not (least >= floor and weights.max(initial=1) < np.inf):
         edge = int(np.argmin((weights >= floor) & (weights < np.inf)))
         source, target = (brief(description.nodes[end]) for end in ends(edge))
-        why = f"weight {weights[edge]:g}; weights must be finite"
+        why: Message = (f"weight {weights[edge]:g}; weights must be finite",)
         if np.isfinite(weights[edge]):
-            why = f"negative weight {weights[edge]:g}; for enemies, pass signed=True to as_graph"
+            signed = Option("signed", True, "signed=True to as_graph")
+            why = f"negative weight {weights[edge]:g}; for enemies, pass ", signed
         raise InputError(
-            f"{place(edge) + ': ' if place else ''}the edge from {source} to {target} has the "
-            f"{why} (weight=None ignores weights)"
+            f"{place(edge) + ': ' if place else ''}the edge from {source} to {target} has the ",
+            *why,
+            " (",
+            Option("weight", None),
+            " ignores weights)",
         )
     return float(least)
 

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.core.errors import InputError
 from graphspectral.core.graph import Graph
-from graphspectral.io.adjacency_table import as_adjacency_frame, from_adjacency_frame
-from graphspectral.io.edge_table import from_edge_table
+from graphspectral.core.names import check_distinct
 from graphspectral.io.files import is_file, read, read_node_table
 from graphspectral.io.matrices import from_matrix
-from graphspectral.io.node_table import check_distinct, with_node_table
+from graphspectral.io.node_table import with_node_table
 from graphspectral.io.objects import from_igraph, from_networkx
 from graphspectral.io.options import Options
-from graphspectral.io.tables import FrameTable
+from graphspectral.io.tables.adjacency import as_adjacency_frame, from_adjacency_frame
+from graphspectral.io.tables.edges import from_edge_table
+from graphspectral.io.tables.views import FrameTable
+from graphspectral.runtime.errors import InputError
 
 
 def as_graph(

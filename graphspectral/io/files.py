@@ -7,14 +7,17 @@ from dataclasses import replace
 from types import EllipsisType
 from typing import Any
 
-from graphspectral.core.errors import InputError, check_choice
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import by_text, matched
-from graphspectral.io.edge_table import from_edge_table
-from graphspectral.io.edgelist import read_delimited
-from graphspectral.io.gexf import GexfReader
-from graphspectral.io.graphml import GraphmlReader
-from graphspectral.io.network_files import read_gml, read_matrix_market, read_npz, read_pajek
+from graphspectral.io.formats.gexf import GexfReader
+from graphspectral.io.formats.graphml import GraphmlReader
+from graphspectral.io.formats.network_files import (
+    read_gml,
+    read_matrix_market,
+    read_npz,
+    read_pajek,
+)
+from graphspectral.io.formats.table_files import json_frame, parquet_frame, sheet_text
 from graphspectral.io.node_table import (
     Columns,
     node_records,
@@ -23,9 +26,11 @@ from graphspectral.io.node_table import (
 )
 from graphspectral.io.options import Options
 from graphspectral.io.streams import Stream, opened, read_text
-from graphspectral.io.table_files import json_frame, parquet_frame, sheet_text
-from graphspectral.io.tables import FrameTable
+from graphspectral.io.tables.delimited import read_delimited
+from graphspectral.io.tables.edges import from_edge_table
+from graphspectral.io.tables.views import FrameTable
 from graphspectral.io.values import NodeType
+from graphspectral.runtime.errors import InputError, check_choice
 
 _FRAMES = {"parquet": parquet_frame, "json": json_frame}
 _NETWORKS: dict[str, Callable[[Stream, Options], Graph]] = {

@@ -6,10 +6,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.core.arrays import Nodes
-from graphspectral.core.errors import InputError
 from graphspectral.core.graph import Graph
 from graphspectral.io.assembly import Description, graph_from_matrix
 from graphspectral.io.options import Options
+from graphspectral.runtime.errors import InputError, Option
 
 
 def from_matrix(source: Any, options: Options, nodes: Nodes | None = None) -> Graph:
@@ -28,7 +28,8 @@ def from_matrix(source: Any, options: Options, nodes: Nodes | None = None) -> Gr
         )
     if weight not in (None, ...):
         raise InputError(
-            f"a matrix has no field {weight!r}: its entries are the weights; leave out weight="
+            f"a matrix has no field {weight!r}: its entries are the weights; leave out ",
+            Option("weight"),
         )
     # Repeated entries must add up in float64, where they cannot wrap round.
     matrix = sp.csr_array(_as_float64(source))

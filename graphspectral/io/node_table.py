@@ -1,6 +1,5 @@
 """Setting a graph's nodes from a list or a table: their order, attributes and names."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -9,13 +8,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError, brief, counted, listing
 from graphspectral.core.graph import Graph
-from graphspectral.core.names import by_text, matched
+from graphspectral.core.names import by_text, check_distinct, matched
 from graphspectral.io.assembly import Description
-from graphspectral.io.dialect import split_table
-from graphspectral.io.tables import FrameTable, Table, TextTable
+from graphspectral.io.tables.dialect import split_table
+from graphspectral.io.tables.views import FrameTable, Table, TextTable
 from graphspectral.io.values import all_integers
+from graphspectral.runtime.errors import InputError, Option, brief, counted, listing
 
 Columns = dict[Hashable, list[Any]]
 
@@ -90,17 +89,6 @@ def _attributes(table: Table, id_column: int | None) -> Columns:
     return {name: table.values(i) for i, name in enumerate(names) if i != id_column and name != ""}
 
 
-def check_distinct(ids: list[Any], where: str) -> None:
-    """Refuse a name that stands for two nodes."""
-    try:
-        n_distinct = len(set(ids))
-    except TypeError as error:
-        raise InputError(f"a node must be hashable ({error})") from None
-    if n_distinct < len(ids):
-        repeated = (name for name, count in Counter(ids).items() if count > 1)
-        raise InputError(f"{where} repeats {listing(repeated)}; each may stand only once")
-
-
 def with_node_table(graph: Graph, ids: list[Any], columns: Columns) -> Graph:
     """Put the listed nodes first, in their order. Nodes that the list lacks follow, with a note."""
     check_distinct(ids, "nodes")
@@ -148,7 +136,9 @@ def named_by(description: Description, attribute: str | None) -> Description:
     columns = dict(description.columns)
     if attribute not in columns:
         known = listing(columns, 12) or "none"
-        raise InputError(f"name_by={attribute!r} is not a node attribute; those are {known}")
+        raise InputError(
+            Option("name_by", attribute), f" is not a node attribute; those are {known}"
+        )
     names = columns.pop(attribute)
     if None in names:
         node = description.nodes[names.index(None)]

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
-from graphspectral.core.errors import InputError, brief
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import positions_by_name
 from graphspectral.io.assembly import (
@@ -19,6 +18,7 @@ from graphspectral.io.assembly import (
     unused_note,
 )
 from graphspectral.io.options import Options
+from graphspectral.runtime.errors import InputError, Option, brief
 
 _values = methodcaller("values")
 
@@ -122,7 +122,10 @@ def _from_values(
             source, target = (brief(description.nodes[end[edge]]) for end in (sources, targets))
             raise InputError(
                 f"the edge from {source} to {target} has the weight {brief(values[edge])}, "
-                "which is not a number; name another field with weight=, or pass weight=None"
+                "which is not a number; name another field with ",
+                Option("weight"),
+                ", or pass ",
+                Option("weight", None),
             ) from None
         weights[[edge for edge in np.flatnonzero(np.isnan(weights)) if values[edge] is None]] = 1
     return graph_from_edges(description, sources, targets, weights, not directed)

@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import PurePath
 from typing import IO, Any, NamedTuple
 
-from graphspectral.core.errors import InputError, brief, listing
+from graphspectral.runtime.errors import InputError, Option, brief, listing
 
 MOST_LINE_BYTES = 2**24
 _PACKED = {
@@ -60,7 +60,7 @@ def opened(source: Any, encoding: str | None = None, name: Any = None) -> Iterat
             suffixes = [s for s in PurePath(inner.lower()).suffixes if s not in _PACKED_SUFFIXES]
             yield Stream(file, "".join(suffixes[-1:])[1:], _peek(file), encoding)
     except InputError as error:
-        raise InputError(f"{'standard input' if name == '-' else name}: {error}") from None
+        raise InputError(f"{'standard input' if name == '-' else name}: ", *error.args) from None
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise InputError(f"{name}: the compressed data is damaged or cut short ({error})") from None
     except UnicodeError as error:
@@ -107,14 +107,16 @@ def read_text(stream: Stream) -> str:
         if len(content) - line_start > MOST_LINE_BYTES:
             raise InputError(f"a line is longer than the limit of {MOST_LINE_BYTES >> 20} MiB")
     encoding = stream.encoding or "utf-8"
-    advice = "name the file's encoding with encoding=, such as 'cp1252' or 'utf-16'"
+    advice = "name the file's encoding with ", Option("encoding"), ", such as 'cp1252' or 'utf-16'"
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line} is not {encoding} text; {advice}") from None
+        raise InputError(f"line {line} is not {encoding} text; ", *advice) from None
     except LookupError:
-        raise InputError(f"encoding={encoding!r} is not an encoding that Python knows") from None
+        raise InputError(
+            Option("encoding", encoding), " is not an encoding that Python knows"
+        ) from None
     if "\0" in text:
-        raise InputError(f"the file holds NUL bytes, so it is not {encoding} text; {advice}")
+        raise InputError(f"the file holds NUL bytes, so it is not {encoding} text; ", *advice)
     return unicodedata.normalize("NFC", text)

@@ -8,11 +8,11 @@ import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.components import two_colouring
-from graphspectral.core.errors import InputError
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import take
 from graphspectral.io.assembly import Description, graph_from_edges
 from graphspectral.io.convert import as_unsigned, is_instance
+from graphspectral.runtime.errors import InputError
 
 
 class TwoMode(NamedTuple):

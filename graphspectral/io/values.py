@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError, brief
+from graphspectral.runtime.errors import InputError, Option, brief
 
 NodeType: TypeAlias = Callable[[Any], Hashable] | None
 
@@ -73,8 +73,8 @@ def parse_numbers(words: list[str], place: Callable[[int], str], semicolons: boo
     Between semicolons a comma is decimal and 1.234 alone could be either; elsewhere the reverse.
     """
 
-    def refuse(word: int, why: str) -> InputError:
-        return InputError(f"{place(word)}: the weight {brief(words[word])} {why}")
+    def refuse(word: int, *why: str | Option) -> InputError:
+        return InputError(f"{place(word)}: the weight {brief(words[word])} ", *why)
 
     joined = "".join(words)
     texts = words
@@ -95,8 +95,8 @@ def parse_numbers(words: list[str], place: Callable[[int], str], semicolons: boo
     try:
         numbers.extend(map(parse_number if re.search("[_x−]", joined) else float, texts))
     except ValueError:
-        why = "is not a plain number; name another column with weight=, or pass weight=None"
-        raise refuse(len(numbers), why) from None
+        advice = "name another column with ", Option("weight"), ", or pass ", Option("weight", None)
+        raise refuse(len(numbers), "is not a plain number; ", *advice) from None
     return np.array(numbers)
 
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphspectral.core.errors import InputError
-from graphspectral.io.dialect import split_table
 from graphspectral.io.files import detect_format
+from graphspectral.io.formats.table_files import parquet_frame, sheet_text
 from graphspectral.io.streams import opened, read_text
-from graphspectral.io.table_files import parquet_frame, sheet_text
-from graphspectral.io.tables import FrameTable, Table, TextTable
+from graphspectral.io.tables.dialect import split_table
+from graphspectral.io.tables.views import FrameTable, Table, TextTable
 from graphspectral.io.values import is_number, text_ids
+from graphspectral.runtime.errors import InputError, Option
 
 _ID_NAMES = ("", "id", "node", "name")
 
@@ -35,7 +35,12 @@ def read_vectors(
         if header is None:
             counts = first == list(map(str, range(len(first))))  # as pandas numbers columns
             if counts:
-                raise InputError("line 1 may number the columns; pass header=True or header=False")
+                raise InputError(
+                    "line 1 may number the columns; pass ",
+                    Option("header", True),
+                    " or ",
+                    Option("header", False),
+                )
             header = any(
                 is_number(b) and not is_number(a) for a, b in zip(first, second, strict=False)
             )
@@ -57,7 +62,9 @@ def _numbers(table: Table) -> pd.DataFrame:
                 f"the column {name!r} is not numeric; only the first may name the rows"
             )
     if not columns:
-        raise InputError("the table has no numbers; pass delimiter= if that is wrong")
+        raise InputError(
+            "the table has no numbers; pass ", Option("delimiter"), " if that is wrong"
+        )
     numbers = table.numbers(columns, np.nan)
     if not np.isfinite(numbers).all():
         row = int(np.isfinite(numbers).all(axis=1).argmin())

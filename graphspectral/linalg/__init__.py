@@ -1,1 +1,1 @@
-"""Operators, block kernels, coarsening and eigensolvers, on arrays only."""
+"""Operators, block kernels and eigensolvers, on arrays."""

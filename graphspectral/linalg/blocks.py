@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.kernels import kernel, scramble
-from graphspectral.core.threads import in_parallel
 from graphspectral.linalg.simd import CACHE_LINE, load, store, zeros
+from graphspectral.runtime.kernels import kernel, scramble
+from graphspectral.runtime.threads import in_parallel
 
 _CHUNK_VALUES = 2**17
 _TILE_ROWS = 128

@@ -1,16 +1,13 @@
 """LAPACK on the whole matrix, for small graphs and for most of a spectrum."""
 
-from typing import Any
-
 import numpy as np
 import scipy.linalg
 
 from graphspectral.core.arrays import Array, Csr
-from graphspectral.core.memory import check_fits
-from graphspectral.core.protocols import Operator
-from graphspectral.core.threads import interruptibly
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.ritz import GRADE, Eigenpairs, graded_eigh
+from graphspectral.runtime.memory import check_fits
+from graphspectral.runtime.threads import interruptibly
 
 _SMALL_SIZE = 160
 _QUICK_SIZE = 1000
@@ -18,9 +15,9 @@ NULL_SHIFT = 3.0
 """Moves the null vector above the spectrum, where a tiny eigenvalue cannot mix with it."""
 
 
-def dense_is_cheaper(operator: Operator[Any], width: int) -> bool:
-    """Tell whether LAPACK beats iterating on a block of this width, given the matrix."""
-    return operator.is_local and operator.size <= max(_SMALL_SIZE, 5 * width)
+def dense_is_cheaper(operator: Laplacian, width: int) -> bool:
+    """Tell whether LAPACK beats iterating on a block of this width."""
+    return operator.size <= max(_SMALL_SIZE, 5 * width)
 
 
 def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.progress import progress
-from graphspectral.core.protocols import AnyBlock, Operator
 from graphspectral.linalg.dense import dense_is_cheaper
 from graphspectral.linalg.filtered import chebyshev_steps, growth_rate
 from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.protocols import AnyBlock, Operator
 from graphspectral.linalg.ritz import rayleigh_ritz
+from graphspectral.runtime.progress import progress
 
 _DEGREE, _WARM_DEGREE = 22, 3
 _MOST_GROWTH = 7.0

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphspectral.core.arrays import Array, Csr
-from graphspectral.core.kernels import kernel, scramble, subroutine
 from graphspectral.core.rows import edges_of
-from graphspectral.core.threads import in_parallel
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.simd import CACHE_LINE, load, store, zeros
+from graphspectral.runtime.kernels import kernel, scramble, subroutine
+from graphspectral.runtime.threads import in_parallel
 
 _MOST_EXACT_DEGREE = 12
 _STEP_ENTRIES = 2**20  # how much of the factor one kernel call writes, so that Ctrl-C is heard

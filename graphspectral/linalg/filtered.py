@@ -10,7 +10,7 @@ from math import acosh, ceil, log
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.protocols import AnyBlock, Block, Operator
+from graphspectral.linalg.protocols import AnyBlock, Block, Operator
 from graphspectral.linalg.ritz import Eigenpairs, rayleigh_ritz
 
 _LONG_DEGREE = 40

@@ -8,12 +8,12 @@ import numpy as np
 
 from graphspectral.core.arrays import Array, Csr, as_csr
 from graphspectral.core.rows import over_rows, row_sums
-from graphspectral.core.threads import in_parallel, n_threads
 from graphspectral.linalg import blocks
 from graphspectral.linalg.product import Stencil, run_recurrence, scale_weights
+from graphspectral.runtime.threads import in_parallel, n_threads
 
 REGULARIZATION = 0.25
-"""The usual τ, as a share of the mean degree. It keeps dangling scraps out of the low vectors."""
+"""The usual τ, as a share of the mean degree. It keeps fragments out of the low vectors."""
 # Work is counted in cache lines gathered. Less than this is not worth waking a thread for.
 _LEAST_SHARED_WORK = 150_000
 # More than this in one kernel call would keep Ctrl-C waiting.
@@ -29,8 +29,6 @@ class Laplacian:
     lies in [0, 2]; `unit` turns an eigenvalue back into one of D − W. Vectors have unit length
     when their mass-weighted mean square is 1, so the constant null vector is all ones.
     """
-
-    is_local = True
 
     def __init__(
         self,

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphspectral.core.arrays import Array, Csr
-from graphspectral.core.kernels import fetch_add, kernel, read_counter, subroutine
 from graphspectral.core.rows import edges_of
 from graphspectral.linalg.simd import CACHE_LINE, load, prefetch, store, zeros
+from graphspectral.runtime.kernels import fetch_add, kernel, read_counter, subroutine
 
 _EDGES_AHEAD = 32
 

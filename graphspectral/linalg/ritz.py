@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.protocols import AnyBlock, Operator
+from graphspectral.linalg.protocols import AnyBlock, Operator
 
 ABSOLUTE_TOLERANCE = 1e-19
 """Eigenvalue errors below this count as none. Operators are scaled to a spectrum of about 1."""

@@ -6,14 +6,15 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.components import find_components
-from graphspectral.core.memory import check_fits
 from graphspectral.linalg.blocks import padded_width
-from graphspectral.linalg.coarsening import Level
 from graphspectral.linalg.dense import dense_eigenpairs, dense_is_cheaper
 from graphspectral.linalg.filtered import filtered_rounds
-from graphspectral.linalg.grouping import coarsen
 from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.protocols import AnyBlock, Operator
 from graphspectral.linalg.ritz import Eigenpairs
+from graphspectral.multilevel.coarsening import Level
+from graphspectral.multilevel.grouping import coarsen
+from graphspectral.runtime.memory import check_fits
 
 _MOST_PRODUCTS = 600
 _N_SPARE = 4
@@ -26,17 +27,39 @@ _LEAST_LINK = 2e-3
 
 
 def rough_eigenpairs(operator: Laplacian, k: int, rng: np.random.Generator) -> Eigenpairs[Array]:
-    """Return k vectors within a few degrees of the low end of the spectrum, and some rougher ones.
-
-    The filter simply stops at its budget.
-    """
-    width, count, depth = padded_width(k + max(_N_SPARE, k // 4), np.float32), k + _N_SPARE, 0
-    if operator.is_local:
-        check_fits(16 * width * operator.size, f"{k:,} eigenvectors", "ask for fewer")
-        if operator.size >= _LEAST_COARSENED:
-            depth = find_components(operator.graph).depths.max()
-    pairs = _rough_block(operator, k, width, depth, _ROUNDING_ANGLE, rng)
+    """Return k vectors within a few degrees of the spectrum's low end, and some rougher ones."""
+    width, count, depth = _width(k), k + _N_SPARE, 0
+    check_fits(16 * width * operator.size, f"{k:,} eigenvectors", "ask for fewer")
+    if operator.size >= _LEAST_COARSENED:
+        depth = find_components(operator.graph).depths.max()
+    pairs = _from_coarser(operator, k, width, depth, _ROUNDING_ANGLE, rng)
     return replace(pairs, values=pairs.values[:count], vectors=pairs.vectors[:, :count])
+
+
+def rough_block(
+    operator: Operator[AnyBlock],
+    k: int,
+    rng: np.random.Generator,
+    known: AnyBlock | None = None,
+    width: int = 0,
+    angle: float = _ROUNDING_ANGLE,
+) -> Eigenpairs[AnyBlock]:
+    """Filter a block until its first k vectors are within the angle, or the budget is spent."""
+
+    def excess(pairs: Eigenpairs[AnyBlock]) -> Array:
+        gaps = pairs.values[-1] - pairs.values[:k]
+        return pairs.residuals[:k] / (angle * np.maximum(gaps, 0.1 * gaps[0] + 1e-12))
+
+    dtype = np.float32 if operator.fits_float32 else float
+    block = operator.start_block(width or _width(k), dtype, known, rng)
+    for pairs, _ in filtered_rounds(operator, block, k, excess, rng, None if known is None else 0):
+        if excess(pairs).max() <= 1 or pairs.n_iterations > _MOST_PRODUCTS:
+            break
+    return pairs
+
+
+def _width(k: int) -> int:
+    return padded_width(k + max(_N_SPARE, k // 4), np.float32)
 
 
 def coarse_start(
@@ -56,23 +79,13 @@ def coarse_start(
         return None
     ground = np.bincount(owners, operator.ground * operator.mass)
     coarser = Laplacian(coarse.graph, mass=coarse.volumes, ground=ground)
-    pairs = _rough_block(coarser, 2 * width // 3, width, depth // 2, _COARSE_ANGLE, rng)
+    pairs = _from_coarser(coarser, 2 * width // 3, width, depth // 2, _COARSE_ANGLE, rng)
     return pairs.vectors[owners]
 
 
-def _rough_block(
+def _from_coarser(
     operator: Laplacian, k: int, width: int, depth: int, angle: float, rng: np.random.Generator
 ) -> Eigenpairs[Array]:
     if dense_is_cheaper(operator, width):
         return dense_eigenpairs(operator, min(k + _N_SPARE, operator.size))
-
-    def excess(pairs: Eigenpairs[Array]) -> Array:
-        gaps = pairs.values[-1] - pairs.values[:k]
-        return pairs.residuals[:k] / (angle * np.maximum(gaps, 0.1 * gaps[0] + 1e-12))
-
-    known = coarse_start(operator, width, depth, rng)
-    block = operator.start_block(width, np.float32 if operator.fits_float32 else float, known, rng)
-    for pairs, _ in filtered_rounds(operator, block, k, excess, rng, None if known is None else 0):
-        if excess(pairs).max() <= 1 or pairs.n_iterations > _MOST_PRODUCTS:
-            break
-    return pairs
+    return rough_block(operator, k, rng, coarse_start(operator, width, depth, rng), width, angle)

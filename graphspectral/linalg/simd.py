@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from graphspectral.core.kernels import emit_prefetch
+from graphspectral.runtime.kernels import emit_prefetch
 
 CACHE_LINE = 64
 

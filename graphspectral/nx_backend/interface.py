@@ -100,7 +100,7 @@ def spectral_ordering(
     """Return the nodes component by component, each along its Fiedler vector."""
     import numpy as np
 
-    from graphspectral.core.threads import using_threads
+    from graphspectral.runtime.threads import using_threads
     from graphspectral.spectral.components import solve_components
     from graphspectral.spectral.orientation import fix_signs
 

@@ -8,7 +8,6 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 import graphspectral as gs
-from graphspectral.core.errors import InputError, listing
 from graphspectral.io.convert import as_graph
 from graphspectral.plot.style import (
     ACCENT,
@@ -25,6 +24,7 @@ from graphspectral.results.hierarchy import Hierarchy
 from graphspectral.results.labels import values_by_node
 from graphspectral.results.partition import Partition
 from graphspectral.results.spectra import Fiedler, Spectrum
+from graphspectral.runtime.errors import InputError, listing
 
 _MOST_POINTS = 50_000
 _MOST_LEAVES = 50

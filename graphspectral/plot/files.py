@@ -6,8 +6,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from graphspectral.core.errors import InputError
 from graphspectral.export.atomic import replacing
+from graphspectral.runtime.errors import InputError
 
 _FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 

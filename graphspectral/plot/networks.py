@@ -11,13 +11,13 @@ from matplotlib.patheffects import withStroke
 
 import graphspectral as gs
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import counted
 from graphspectral.core.numbering import rows_by_label
 from graphspectral.io.convert import as_graph
 from graphspectral.plot.layout import disc_layout, force_layout
 from graphspectral.plot.style import ACCENT, axes_or_new, colours, name_style, short
 from graphspectral.results.labels import values_by_node
 from graphspectral.results.partition import Partition, make_partition
+from graphspectral.runtime.errors import counted
 
 _MOST_NAMED_NODES = 120
 _MOST_DRAWN_NODES = 2000

@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.font_manager import fontManager
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError, brief
+from graphspectral.runtime.errors import InputError, brief
 
 # Okabe and Ito's colour-blind safe palette, then three of Paul Tol's.
 PALETTE = [

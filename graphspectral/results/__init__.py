@@ -1,1 +1,1 @@
-"""The result types, and scores by node name."""
+"""The result types."""

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
-from graphspectral.core.errors import InputError, check_count, counted
 from graphspectral.core.names import locate, positions_by_name
-from graphspectral.cuts.rounding import unit_rows
 from graphspectral.results.newcomers import arrive, neighbour_means
 from graphspectral.results.tabular import Tabular
+from graphspectral.rounding.rotation import unit_rows
+from graphspectral.runtime.errors import InputError, check_count, counted
 
 if TYPE_CHECKING:
     import pandas as pd

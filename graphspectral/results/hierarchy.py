@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
-from graphspectral.core.errors import check_count, counted, listing
 from graphspectral.results.partition import Partition, make_partition
 from graphspectral.results.tabular import Tabular
+from graphspectral.runtime.errors import check_count, counted, listing
 
 if TYPE_CHECKING:
     import pandas as pd

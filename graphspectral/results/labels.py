@@ -2,27 +2,46 @@
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from graphspectral.core.arrays import Array
-from graphspectral.core.errors import InputError, brief, counted, listing
-from graphspectral.core.graph import Graph
-from graphspectral.core.memory import check_fits
+from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.names import locate
 from graphspectral.io.convert import is_instance
 from graphspectral.io.objects import igraph_nodes
-from graphspectral.results.embedding import Embedding
-from graphspectral.results.partition import Partition
+from graphspectral.runtime.errors import InputError, brief, counted, listing
+from graphspectral.runtime.memory import check_fits
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+class Labelling:
+    """The base of a result that gives each node a label."""
+
+    labels: Array
+
+    @property
+    def nodes(self) -> Nodes:
+        """The name of each entry of `labels`."""
+        raise NotImplementedError
+
+
+class Attributed(Protocol):
+    """Named nodes with attributes: a `Graph` or an `Embedding`."""
+
+    @property
+    def nodes(self) -> Nodes: ...
+    @property
+    def positions(self) -> Mapping[Hashable, int]: ...
+    @property
+    def columns(self) -> Mapping[Hashable, Any]: ...
+
+
 def named_values(parts: Any) -> tuple[Collection[Hashable] | None, Any]:
     """Return the nodes and a value for each. A plain list of labels names no nodes."""
-    if isinstance(parts, Partition):
+    if isinstance(parts, Labelling):
         return parts.nodes, parts.labels
     if isinstance(parts, Mapping):
         return parts.keys(), list(parts.values())
@@ -48,7 +67,7 @@ def named_values(parts: Any) -> tuple[Collection[Hashable] | None, Any]:
     return None, items
 
 
-def values_by_node(graph: Graph | Embedding, parts: Any, complete: bool = True) -> "pd.Categorical":
+def values_by_node(graph: Attributed, parts: Any, complete: bool = True) -> "pd.Categorical":
     """Return each node's value in the graph's order; `complete` refuses a node without one."""
     import pandas as pd
 

@@ -7,18 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.core.arrays import Array, as_csr
+from graphspectral.blockmodel.likelihood import fit_rates
+from graphspectral.core.arrays import Array, Csr, as_csr
 from graphspectral.core.components import nearest_marked
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import by_text, matched, take
-from graphspectral.core.numbering import indicator, renumber
-from graphspectral.cuts.likelihood import fit_rates
-from graphspectral.cuts.moves import improve
-from graphspectral.cuts.objectives import modularity_objective
-from graphspectral.cuts.scores import Totals, share
+from graphspectral.core.numbering import indicator
 from graphspectral.io.convert import as_graph
 from graphspectral.io.files import is_file
-from graphspectral.linalg.coarsening import Level
+from graphspectral.multilevel.coarsening import Level
+from graphspectral.multilevel.moves import improve
+from graphspectral.multilevel.objectives import modularity_objective
+from graphspectral.multilevel.placing import extend_labels
+from graphspectral.scores.totals import Totals, share
 
 _N_SWEEPS = 20
 
@@ -32,6 +33,11 @@ class Arrival(NamedTuple):
     """Only the edges that touch a new node."""
     anchors: Array
     """For each new node, the placed old node that is fewest steps away, or -1."""
+
+    @property
+    def csr(self) -> Csr:
+        """The edges as kernels take them."""
+        return as_csr(self.adjacency.indptr, self.adjacency.indices, self.adjacency.data)
 
     @property
     def unplaced(self) -> tuple[Hashable, ...]:
@@ -78,9 +84,8 @@ def placed_labels(graph: Graph, arrival: Arrival, labels: Array, totals: Totals)
     `graph` has grown already. Each component that no old part reaches becomes a part of its own.
     """
     new = np.arange(len(labels), graph.n_nodes, dtype=np.int32)
-    labels = _voted_labels(arrival, labels)
-    if len(lost := new[arrival.anchors < 0]):
-        labels[lost] = len(totals.sizes) + renumber(graph.components.labels[lost])[0]
+    known = np.append(labels, _votes(arrival, labels))
+    labels = extend_labels(arrival.csr, known, graph.components.labels, len(totals.sizes))
     resolution = fit_rates(totals).resolution if totals.volumes.any() else 1
     objective = modularity_objective(resolution, graph.degrees.sum() or 1, keeps_parts=True)
     level = Level(graph.csr, graph.degrees, graph.degrees)
@@ -88,16 +93,11 @@ def placed_labels(graph: Graph, arrival: Arrival, labels: Array, totals: Totals)
     return labels.astype(np.int64)
 
 
-def _voted_labels(arrival: Arrival, labels: Array) -> Array:
-    """Append for each new node the label that its old neighbours weigh most, or else the label of
-    the nearest new node that has any.
-    """
-    n_old, adjacency = len(labels), arrival.adjacency
-    votes = adjacency[n_old:, :n_old] @ indicator(labels, labels.max() + 1)
-    has_votes = np.append(np.ones(n_old, bool), np.diff(votes.indptr) > 0)
-    voted = np.append(labels, votes.argmax(axis=1) if votes.nnz else np.zeros(votes.shape[0]))
-    nearest = nearest_marked(as_csr(adjacency.indptr, adjacency.indices, adjacency.data), has_votes)
-    return voted[nearest].astype(np.int32)
+def _votes(arrival: Arrival, labels: Array) -> Array:
+    """Return for each new node the label that its old neighbours weigh most, or -1."""
+    n_old = len(labels)
+    votes = arrival.adjacency[n_old:, :n_old] @ indicator(labels, labels.max() + 1)
+    return np.where(np.diff(votes.indptr) > 0, votes.argmax(axis=1) if votes.nnz else 0, -1)
 
 
 def grown(graph: Graph, arrival: Arrival) -> Graph:

@@ -4,20 +4,21 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
+from graphspectral.blockmodel.overlap import membership_shares
 from graphspectral.core.arrays import Array, Nodes, frozen
-from graphspectral.core.errors import InputError, counted, listing
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import locate, take
 from graphspectral.core.numbering import members_by_label
-from graphspectral.cuts.overlap import membership_shares
-from graphspectral.cuts.scores import Totals, part_totals, share, strongest_rivals
 from graphspectral.io.convert import as_unsigned
+from graphspectral.results.labels import Labelling, count_pairs, values_by_node
 from graphspectral.results.newcomers import arrive, grown, placed_labels
 from graphspectral.results.tabular import Tabular
+from graphspectral.runtime.errors import InputError, counted, listing
+from graphspectral.scores.totals import Totals, part_totals, share, strongest_rivals
 
 if TYPE_CHECKING:
     import igraph
@@ -28,7 +29,7 @@ _TOP_MEMBERS = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Partition(Tabular, Sequence[frozenset[Hashable]]):
+class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     """A sequence of node sets, where set i has label i: communities largest first, then strays.
 
     A stray is a component too small to hold a community; each is a part of its own.
@@ -55,6 +56,11 @@ class Partition(Tabular, Sequence[frozenset[Hashable]]):
     """From `partition`: the sum of the k lowest eigenvalues. No normalized cut is below it."""
     unplaced: tuple[Hashable, ...] = ()
     """The nodes from `with_nodes` that reach no known one; they lie in strays."""
+    kind: Literal["communities", "parts"] = "communities"
+    """Whether the sets are a network's groups, or the parts of a cut from `partition`."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(with_kind(state))
 
     @property
     def nodes(self) -> Nodes:
@@ -155,8 +161,6 @@ class Partition(Tabular, Sequence[frozenset[Hashable]]):
 
     def crosstab(self, attribute: Any) -> "pd.DataFrame":
         """Count the nodes of each part against an attribute: a name, a mapping or a Series."""
-        from graphspectral.results.labels import count_pairs, values_by_node
-
         values = values_by_node(self.graph, attribute, complete=False)
         name = attribute if isinstance(attribute, str) else getattr(attribute, "name", None)
         return count_pairs(self.labels, values).rename_axis(index="community", columns=name)
@@ -216,7 +220,7 @@ class Partition(Tabular, Sequence[frozenset[Hashable]]):
         return super()._preview() if self.graph.signed else self.summary()
 
     def __repr__(self) -> str:
-        noun = ("community", "communities") if self.lower_bound is None else ("part", "parts")
+        noun = ("part", "parts") if self.kind == "parts" else ("community", "communities")
         facts = [counted(self.n_communities, *noun)]
         if self.n_communities:
             facts[0] += f" of {listing(self.sizes[: self.n_communities].tolist(), 8)} nodes"
@@ -234,6 +238,11 @@ class Partition(Tabular, Sequence[frozenset[Hashable]]):
         if self.selection is not None:
             facts.append(f"k chosen by {self.selection}")
         return f"<Partition: {'; '.join(facts)}>"
+
+
+def with_kind(stored: dict[str, Any]) -> dict[str, Any]:
+    """Complete the fields of a partition stored by version 0.1, where only a cut had a bound."""
+    return {"kind": "communities" if stored["lower_bound"] is None else "parts"} | stored
 
 
 def make_partition(

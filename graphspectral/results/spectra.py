@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
-from graphspectral.core.errors import counted
 from graphspectral.core.graph import Graph
-from graphspectral.cuts.sweep import split_at, sweep_profile
 from graphspectral.results.partition import Partition, make_partition
 from graphspectral.results.tabular import Tabular
+from graphspectral.rounding.sweep import split_at, sweep_profile
+from graphspectral.runtime.errors import counted
 
 if TYPE_CHECKING:
     import pandas as pd

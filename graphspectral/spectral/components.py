@@ -8,11 +8,11 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
-from graphspectral.core.memory import check_fits
 from graphspectral.core.rows import in_kernel_order, subgraph
 from graphspectral.linalg.dense import stacked_eigenpairs
 from graphspectral.linalg.eigensolver import lowest_eigenpairs
 from graphspectral.linalg.operator import Laplacian
+from graphspectral.runtime.memory import check_fits
 
 _STACKED_SIZE = 48
 _STACKED_VALUES = 2**21
@@ -60,16 +60,11 @@ def lowest_solutions(
     """
     check_fits(8 * k * graph.n_nodes, f"{k:,} eigenvectors", "ask for fewer")
     labels, n_null = graph.components.labels, min(k, len(graph.components.sizes))
-    values, vectors, residuals = np.zeros(k), np.zeros((graph.n_nodes, k)), np.zeros(k)
-    solver, n_iterations = "components", 0
-    if k > n_null:
-        solved = list(solve_components(graph, k - n_null + 1, normalized, tol, rng))
-        nonzero = [batch.without_null() for batch in solved]
-        merge_lowest(nonzero, values[n_null:], vectors[:, n_null:], residuals[n_null:])
-        solver, n_iterations = solved[0].solver, sum(batch.n_iterations for batch in solved)
+    solved = solve_components(graph, k - n_null + 1, normalized, tol, rng) if k > n_null else []
+    found = merge_lowest([batch.without_null() for batch in solved], graph.n_nodes, k, n_null)
     in_null = np.flatnonzero(labels < n_null)
-    vectors[in_null, labels[in_null]] = 1
-    return Solutions(values, vectors, residuals, solver, n_iterations)
+    found.vectors[in_null, labels[in_null]] = 1
+    return found
 
 
 def solve_components(
@@ -120,8 +115,18 @@ def solve_connected(
     return Solved(*arrays, pairs.solver, pairs.n_iterations)
 
 
-def merge_lowest(solved: list[Solved], values: Array, vectors: Array, residuals: Array) -> None:
-    """Fill the outputs with the lowest eigenpairs of all components."""
+def merge_lowest(solved: list[Solved], n_nodes: int, k: int, n_null: int = 0) -> Solutions:
+    """Return `n_null` empty columns, and then the lowest eigenpairs of all components."""
+    solver = solved[0].solver if solved else "components"
+    n_iterations = sum(batch.n_iterations for batch in solved)
+    found = Solutions(np.zeros(k), np.zeros((n_nodes, k)), np.zeros(k), solver, n_iterations)
+    if solved:
+        free = slice(n_null, None)
+        _fill_lowest(solved, found.values[free], found.vectors[:, free], found.residuals[free])
+    return found
+
+
+def _fill_lowest(solved: list[Solved], values: Array, vectors: Array, residuals: Array) -> None:
     candidates = np.concatenate([batch.values.ravel() for batch in solved])
     chosen = np.argsort(candidates, kind="stable")[: len(values)]
     values[:] = candidates[chosen]

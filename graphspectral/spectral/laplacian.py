@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.core.errors import check_choice
 from graphspectral.io.convert import as_graph
+from graphspectral.runtime.errors import check_choice
 
 Kind: TypeAlias = Literal["symmetric", "random_walk", "combinatorial"]
 KINDS = get_args(Kind)

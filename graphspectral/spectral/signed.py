@@ -36,7 +36,4 @@ def signed_solutions(
         flipped = found.vectors * camps[members, None]
         arrays = members[None], found.values[None], flipped[None], found.residuals[None]
         solved.append(Solved(*arrays, found.solver, found.n_iterations))
-    values, vectors, residuals = np.zeros(k), np.zeros((graph.n_nodes, k)), np.zeros(k)
-    merge_lowest(solved, values, vectors, residuals)
-    n_iterations = sum(batch.n_iterations for batch in solved)
-    return Solutions(values, vectors, residuals, solved[0].solver, n_iterations)
+    return merge_lowest(solved, graph.n_nodes, k)

@@ -5,13 +5,20 @@ from typing import Any
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.dispatch import dispatched
-from graphspectral.core.errors import InputError, check_choice, check_count, check_number, listing
 from graphspectral.core.graph import Graph
-from graphspectral.core.seeds import Seed, generator_of
-from graphspectral.core.threads import using_threads
 from graphspectral.io.convert import as_graph, as_unsigned
 from graphspectral.results.spectra import Fiedler, Spectrum
+from graphspectral.runtime.dispatch import dispatched
+from graphspectral.runtime.errors import (
+    InputError,
+    Option,
+    check_choice,
+    check_count,
+    check_number,
+    listing,
+)
+from graphspectral.runtime.seeds import Seed, generator_of
+from graphspectral.runtime.threads import using_threads
 from graphspectral.spectral.components import lowest_solutions
 from graphspectral.spectral.laplacian import KINDS, Kind
 from graphspectral.spectral.orientation import fix_signs
@@ -81,7 +88,8 @@ def fiedler(
     if len(sizes) > 1:
         raise InputError(
             f"a Fiedler vector needs a connected graph, and this one has {len(sizes):,} components "
-            f"with {listing(sizes)} nodes; use as_graph(graph).largest_component()"
+            f"with {listing(sizes)} nodes; use ",
+            Option("largest_component", True, "as_graph(graph).largest_component()"),
         )
     pairs = spectrum(graph, 2, kind=kind, tol=tol, rng=rng, n_jobs=n_jobs)
     return Fiedler(float(pairs.values[1]), pairs.vectors[:, 1].copy(), kind, graph)

@@ -1,0 +1,1 @@
+"""Questions about a result: its scores, agreement, stability and significance."""

@@ -1,0 +1,58 @@
+"""Scores of a partition, matched to the graph by node name.
+
+`parts` is a `Partition`, sets of nodes, a mapping or Series by node, the name of a node attribute,
+or a label for each node in the graph's order.
+"""
+
+from typing import Any
+
+from graphspectral.core.arrays import Array
+from graphspectral.io.convert import as_unsigned
+from graphspectral.results.labels import values_by_node
+from graphspectral.runtime.dispatch import dispatched
+from graphspectral.runtime.errors import check_number
+from graphspectral.scores.totals import Totals, part_totals
+
+
+def normalized_cut(graph: Any, parts: Any) -> float:
+    """Return Σ cut(S) / vol(S) over the parts; a part with no volume adds 0.
+
+    >>> round(gs.normalized_cut(nx.path_graph(4), [{0, 1}, {2, 3}]), 4)
+    0.6667
+    """
+    return totals_of(graph, parts).normalized_cut()
+
+
+def ratio_cut(graph: Any, parts: Any) -> float:
+    """Return Σ cut(S) / |S| over the parts.
+
+    >>> gs.ratio_cut(nx.path_graph(4), [0, 0, 1, 1])
+    1.0
+    """
+    return totals_of(graph, parts).ratio_cut()
+
+
+def modularity(graph: Any, parts: Any, *, resolution: float = 1) -> float:
+    """Return Σ (vol(S) − cut(S)) / vol(V) − resolution · (vol(S) / vol(V))² over the parts.
+
+    >>> round(gs.modularity(nx.karate_club_graph(), "club"), 4)
+    0.3914
+    """
+    return totals_of(graph, parts).modularity(check_number("resolution", resolution))
+
+
+def conductance(graph: Any, parts: Any) -> Array:
+    """Return cut(S) / min(vol(S), vol(V ∖ S)) for each part, in the order of sets or sorted labels.
+
+    >>> gs.conductance(nx.path_graph("abcd"), {"a": 0, "b": 1, "c": 1, "d": 1})
+    array([1., 1.])
+    """
+    return totals_of(graph, parts).conductance()
+
+
+@dispatched
+def totals_of(graph: Any, parts: Any) -> Totals:
+    """Return the size, volume and cut of each part."""
+    graph = as_unsigned(graph, "this score")
+    values = values_by_node(graph, parts)
+    return part_totals(graph.csr, graph.degrees, values.codes, len(values.categories))

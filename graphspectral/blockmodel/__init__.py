@@ -1,0 +1,1 @@
+"""Stochastic block models: evidence for groups, and where each node belongs."""

@@ -1,0 +1,1 @@
+"""Graphs that are made and not read: from vectors, or at random."""

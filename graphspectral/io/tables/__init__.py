@@ -1,0 +1,1 @@
+"""Tables of edges, as delimited text or as DataFrames."""

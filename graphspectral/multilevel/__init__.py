@@ -1,0 +1,1 @@
+"""Coarsening a graph, and moving its nodes and groups for an objective."""

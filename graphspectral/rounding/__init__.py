@@ -1,0 +1,1 @@
+"""From eigenvectors to labels: k-means, rotation, pivoted QR and sweep cuts."""

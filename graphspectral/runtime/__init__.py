@@ -1,0 +1,1 @@
+"""What every layer needs to run: errors, threads, kernels, seeds and progress."""

@@ -1,0 +1,1 @@
+"""Cuts, modularity, conductance and agreement, on arrays."""

@@ -1,0 +1,92 @@
+"""How good a labelling of a graph is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphspectral.core.arrays import Array, Csr
+from graphspectral.core.rows import edges_of, over_rows
+from graphspectral.runtime.kernels import kernel
+
+
+class Totals(NamedTuple):
+    """For each part: its nodes, its degrees added up, and the weight that leaves it."""
+
+    sizes: Array
+    volumes: Array
+    cuts: Array
+
+    def normalized_cut(self) -> float:
+        """Return Σ cut(S) / vol(S)."""
+        return float(share(self.cuts, self.volumes).sum())
+
+    def ratio_cut(self) -> float:
+        """Return Σ cut(S) / |S|."""
+        return float(share(self.cuts, self.sizes).sum())
+
+    def modularity(self, resolution: float = 1) -> float:
+        """Return Σ (vol(S) − cut(S)) / vol(V) − resolution · (vol(S) / vol(V))²."""
+        total = self.volumes.sum() or 1
+        inside, expected = (self.volumes - self.cuts) / total, (self.volumes / total) ** 2
+        return float((inside - resolution * expected).sum())
+
+    def conductance(self) -> Array:
+        """Return cut(S) / min(vol(S), vol(V ∖ S)) for each part."""
+        smaller = self.volumes.copy()
+        if len(smaller):  # only the largest can outweigh the rest; subtracting would lose digits
+            largest = smaller.argmax()
+            smaller[largest] = min(smaller[largest], np.delete(smaller, largest).sum())
+        return share(self.cuts, smaller)
+
+
+def share(amounts: Array, wholes: Array) -> Array:
+    """Divide, with 0 where the whole is 0."""
+    return np.divide(amounts, wholes, out=np.zeros(len(amounts)), where=wholes > 0)
+
+
+def are_fragments(volumes: Array, k: int) -> Array:
+    """Mark the parts with under a tenth of the average volume of k communities."""
+    return volumes < 0.1 * volumes.sum() / k
+
+
+def part_totals(graph: Csr, volumes: Array, labels: Array, n_parts: int = 0) -> Totals:
+    """Add up the parts of a graph whose nodes have these volumes."""
+    return Totals(
+        np.bincount(labels, minlength=n_parts),
+        np.bincount(labels, volumes, n_parts),
+        np.bincount(labels, outward_weights(graph, labels), n_parts),
+    )
+
+
+def outward_weights(graph: Csr, labels: Array) -> Array:
+    """Return the weight from each node to parts other than its own."""
+    outward = np.empty(graph.size)
+    over_rows(_add_outward, graph, labels.astype(np.int32), outward)
+    return outward
+
+
+@kernel
+def _add_outward(graph: Csr, labels: Array, outward: Array, start: int, stop: int) -> None:
+    for node in range(start, stop):
+        total = 0.0
+        for edge in edges_of(graph, node):
+            total += graph.weights[edge] * (labels[graph.indices[edge]] != labels[node])
+        outward[node] = total
+
+
+def strongest_rivals(graph: Csr, labels: Array) -> tuple[Array, Array]:
+    """Return each node's weight in its own part, and in the other part where it has most."""
+    own, rival = np.empty(graph.size), np.zeros(graph.size)
+    _weigh_rivals(graph, labels.astype(np.int32), np.zeros(labels.max(initial=0) + 1), own, rival)
+    return own, rival
+
+
+@kernel
+def _weigh_rivals(graph: Csr, labels: Array, links: Array, own: Array, rival: Array) -> None:
+    for node in range(len(labels)):
+        for edge in edges_of(graph, node):
+            links[labels[graph.indices[edge]]] += graph.weights[edge]
+        own[node], links[labels[node]] = links[labels[node]], 0.0
+        for edge in edges_of(graph, node):
+            rival[node] = max(rival[node], links[labels[graph.indices[edge]]])
+            links[labels[graph.indices[edge]]] = 0.0

@@ -1,0 +1,146 @@
+"""A real cluster of separate processes, on loopback."""
+
+import os
+import signal
+
+import dask.dataframe as dd
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+import graphspectral as gs
+from graphspectral.cli import main
+from graphspectral.distributed.operator import ShardedLaplacian
+from tests.families import accuracy
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=4, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def case(client):
+    """Weighted edges with sparse ids, a loop, a repeat, a stray pair and a node without weight."""
+    planted = gs.planted_partition(3000, 4, mixing=0.3).largest_component()
+    edges = nx.to_pandas_edgelist(planted.to_networkx())
+    edges["weight"] = np.random.default_rng(0).integers(1, 4, len(edges))
+    extra = pd.DataFrame(
+        [(5, 5, 2), (4000, 4001, 1), (4001, 4000, 2), (4002, 0, 0)], columns=edges.columns
+    )
+    edges = pd.concat([edges, extra, edges[:1]], ignore_index=True)
+    edges[["source", "target"]] *= 2**41 + 1
+    blocks = planted.attributes["block"].rename(lambda node: node * (2**41 + 1))
+    return gs.as_graph(edges), gs.distributed.from_dask(dd.from_pandas(edges, 3)), blocks
+
+
+def by_node(result):
+    return result.to_dask().compute().set_index("node")
+
+
+def test_the_graph_is_the_same(case):
+    local, remote, _ = case
+    assert (remote.n_nodes, remote.n_edges, remote.volume) == (
+        local.n_nodes,
+        local.n_edges,
+        local.degrees.sum(),
+    )
+    assert sorted(remote.components.sizes) == sorted(local.components.sizes)
+
+
+@pytest.mark.parametrize(
+    ("kind", "k"), [("symmetric", 6), ("random_walk", 2), ("combinatorial", 4)]
+)
+def test_eigenpairs_equal_one_machines(case, kind, k):
+    local, remote, _ = case
+    found = gs.spectrum(remote, k, kind=kind, tol=1e-6 if kind == "symmetric" else 1e-2)
+    np.testing.assert_allclose(
+        found.values, gs.spectrum(local, k, kind=kind).values, 1e-6 if kind == "symmetric" else 1e-2
+    )
+    vectors = by_node(found).loc[list(local.nodes)].to_numpy()
+    errors = np.linalg.norm(gs.laplacian(local, kind) @ vectors - vectors * found.values, axis=0)
+    np.testing.assert_allclose(errors, found.residuals, atol=1e-8)
+    np.testing.assert_allclose(np.linalg.norm(vectors, axis=0), 1)
+
+
+def test_communities_and_scores(case):
+    local, remote, blocks = case
+    found = gs.communities(remote, 4)
+    labels = by_node(found)["community"]
+    assert gs.compare(labels, blocks).ami > gs.compare(gs.communities(local, 4), blocks).ami - 0.01
+    assert found.sizes[4:].tolist() == [2, 1]
+    table = dd.from_pandas(labels.sample(frac=1).reset_index(), 2)
+    for score in (gs.modularity, gs.normalized_cut, gs.ratio_cut, gs.conductance):
+        np.testing.assert_allclose(score(remote, found), score(local, labels))
+    assert gs.modularity(remote, table) == pytest.approx(found.modularity)
+
+
+def test_features(case):
+    _, remote, blocks = case
+    features = by_node(gs.embed(remote, 16))
+    assert accuracy(features.loc[blocks.index], blocks) > 0.97
+    assert not features.loc[4002 * (2**41 + 1)].any()
+
+
+def test_what_is_not_supported_says_so(case):
+    remote = case[1]
+    for call in (
+        gs.fiedler,
+        gs.communities,
+        lambda g: gs.communities(g, 2, objective="modularity"),
+    ):
+        with pytest.raises(gs.InputError, match="on a cluster"):
+            call(remote)
+
+
+def test_text_parts_written_both_ways_through_the_command(client, tmp_path):
+    source = nx.relabel_nodes(nx.planted_partition_graph(2, 100, 0.2, 0.01, seed=0), "n{}".format)
+    edges = nx.to_pandas_edgelist(source.to_directed()).sample(frac=1, random_state=0)
+    (tmp_path / "in").mkdir()
+    for name, rows in (("a.csv", edges[:900]), ("b.csv.gz", edges[900:]), ("c.csv", edges[:0])):
+        rows.to_csv(tmp_path / "in" / name, index=False)
+    assert gs.distributed.read(tmp_path / "in").volume == 2 * len(source.edges)
+    out = str(tmp_path / "out.parquet")
+    assert (
+        main(
+            [
+                "communities",
+                str(tmp_path / "in"),
+                "-k2",
+                "-o",
+                out,
+                "--scheduler",
+                client.scheduler.address,
+            ]
+        )
+        == 0
+    )
+    found = pd.read_parquet(out).set_index("node")
+    assert gs.compare(found, dict(source.nodes(data="block"))).ari == 1
+
+
+def test_a_bad_weight_names_its_file_and_line(client, tmp_path):
+    (tmp_path / "part.txt").write_text("1 2 1\n2 3 -1\n")
+    with pytest.raises(gs.InputError, match=r"part\.txt: line 2"):
+        gs.distributed.read(tmp_path / "*.txt")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_killed_worker_changes_nothing(client, case, monkeypatch):
+    expected, calls = by_node(gs.communities(case[1], 4)), []
+    combine = ShardedLaplacian.combine
+
+    def combine_and_kill(*arguments, **options):
+        if not calls:
+            calls.append(os.kill(min(client.run(os.getpid).values()), signal.SIGKILL))
+        combine(*arguments, **options)
+
+    monkeypatch.setattr(ShardedLaplacian, "combine", combine_and_kill)
+    assert by_node(gs.communities(case[1], 4)).equals(expected)
+    assert calls
