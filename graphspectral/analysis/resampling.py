@@ -1,6 +1,7 @@
 """Are the communities real? Refitting on resampled and on rewired graphs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,6 +57,7 @@ def stability(
     def similarities(rng: np.random.Generator) -> Array:
         kept = rng.random(edges.nnz) < keep
         sample = _graph(graph, edges.row[kept], edges.col[kept], edges.data[kept])
+        sample = replace(sample, from_vectors=graph.from_vectors)
         if isinstance(found, Partition) and found.kind == "parts":
             again = partition(sample, found.n_communities, rng=rng).labels
         else:

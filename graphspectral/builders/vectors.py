@@ -1,6 +1,7 @@
 """The only doors for vector data: rows become nodes, and similar rows are joined."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -209,4 +210,4 @@ def _median_squared_distance(points: Any) -> float:
 def _graph(matrix: Any, nodes: Nodes, weight: str | None) -> Graph:
     matrix = sp.csr_array(matrix, dtype=float)
     matrix.sum_duplicates()
-    return graph_from_matrix(Description(nodes, weight), matrix)
+    return replace(graph_from_matrix(Description(nodes, weight), matrix), from_vectors=True)

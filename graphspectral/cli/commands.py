@@ -44,22 +44,33 @@ def commands() -> None:
 @click.option(
     "--overlapping", is_flag=True, help="Write a row for each membership, with its share."
 )
+@click.option(
+    "--probabilities", is_flag=True, help="Write a row for each likely community of a node."
+)
 @_start
 @_save
 @_seed
 @_jobs
 def communities(
-    job: Job, start: str | None, save: str | None, overlapping: bool, **options: Any
+    job: Job,
+    start: str | None,
+    save: str | None,
+    overlapping: bool,
+    probabilities: bool,
+    **options: Any,
 ) -> None:
     """Find the groups that the network is made of."""
+    if overlapping and probabilities:
+        raise click.UsageError("--overlapping and --probabilities are two tables; pass only one")
     found = gs.communities(job.graph, start=gs.load(start) if start else None, **options)
     if save:
         gs.save(found, save)
     table = None
-    if overlapping:
-        shares = found.memberships.tocoo()
+    if overlapping or probabilities:
+        shares = (found.memberships if overlapping else found.probabilities).tocoo()
         members = [found.nodes[row] for row in shares.row.tolist()]
-        table = {job.id_column: members, "community": shares.col, "share": shares.data}
+        title = "share" if overlapping else "probability"
+        table = {job.id_column: members, "community": shares.col, title: shares.data}
     job.finish(found, table, "communities")
 
 
@@ -133,13 +144,17 @@ def embed(job: Job, start: str | None, save: str | None, **options: Any) -> None
 
 @commands.command()
 @on_graph
-@click.option("-k", type=int, default=2, show_default=True, help="The number of groups.")
+@click.option("-k", type=int, help="The number of groups; chosen if left out.")
 @_seed
 @_jobs
 def coclusters(job: Job, **options: Any) -> None:
     """Group senders and receivers, or the two sides of a two-mode network."""
     rows, columns = gs.coclusters(job.graph, **options)
-    sides = columns.to_dict() | rows.to_dict()
+    sides = dict.fromkeys(job.graph.nodes, rows.n_communities)
+    for side in (columns, rows):
+        sides |= {
+            node: label for node, label in side.to_dict().items() if label < side.n_communities
+        }
     job.finish({"row": rows, "column": columns}, None, "communities", (job.graph, sides))
 
 

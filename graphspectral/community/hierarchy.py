@@ -1,15 +1,19 @@
 """Groups within groups."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from graphspectral.community.scope import scope_of
-from graphspectral.community.selection import finest_communities
+from graphspectral.blockmodel.evidence import evidence
+from graphspectral.blockmodel.placement import place_freely
+from graphspectral.community.choosing import choose_communities
+from graphspectral.community.scope import scope_of, sizeable_components
+from graphspectral.community.search import propose
+from graphspectral.community.subdivision import split_fully
 from graphspectral.core.arrays import Array
 from graphspectral.io.convert import as_unsigned
 from graphspectral.multilevel.agglomeration import Merges, agglomerate
-from graphspectral.multilevel.coarsening import contract
 from graphspectral.results.hierarchy import Hierarchy
 from graphspectral.results.partition import make_partition
 from graphspectral.runtime.errors import InputError
@@ -23,8 +27,24 @@ def hierarchy(graph: Any, *, rng: Seed = 0, n_jobs: int | None = None) -> Hierar
     """Find the finest communities that the edges support, and merge them pair by pair.
 
     The next pair is the one with the most weight between them for their volumes (Bonald et al.,
-    2018). A level stands out where the next merge is at least 1.5 times weaker than the last.
+    2018). A level stands out where the next merge is at least 1.5 times weaker than the last,
+    and its communities pay for their description.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+
+    Returns
+    -------
+    Hierarchy
+
+    Examples
+    --------
     >>> caves = nx.disjoint_union(nx.ring_of_cliques(3, 6), nx.ring_of_cliques(3, 6))
     >>> gs.hierarchy(caves)
     <Hierarchy: 2 levels of 2, 6 communities on 36 nodes>
@@ -32,17 +52,25 @@ def hierarchy(graph: Any, *, rng: Seed = 0, n_jobs: int | None = None) -> Hierar
     graph = as_unsigned(graph, "hierarchy")
     if not graph.n_edges:
         raise InputError("a hierarchy needs a graph with edges")
-    labels = graph.n_nodes + np.arange(graph.n_nodes)
+    generator = generator_of(rng)
     with using_threads(n_jobs):
-        members, level, components, _ = scope_of(graph, graph.degrees > 0)
-        labels[members] = finest_communities(level, components, generator_of(rng))
-        finest = make_partition(graph, labels, graph.degrees == 0)
-        groups = contract(level, finest.labels[members].astype(np.int32), finest.n_communities)
-    linkage = _linkage(agglomerate(groups), groups.size)
-    heights = linkage[:, 2]
-    steps = np.flatnonzero(heights[1:] >= _LEAST_STEP * heights[:-1])
-    counts = [*(len(heights) - steps[::-1]).tolist(), finest.n_communities]
-    return Hierarchy(finest, linkage, tuple(counts))
+        scope = scope_of(graph, sizeable_components(graph))
+        chosen = choose_communities(scope, propose(scope.counts, generator), generator)
+        labels = split_fully(scope.counts, chosen.labels[scope.members], generator)
+        finest = replace(chosen, selection=None, evidence=None)
+        if labels.max() + 1 > chosen.n_communities:
+            placement = place_freely(graph, scope.on_graph(labels))
+            finest = make_partition(graph, placement.labels, scope.is_stray, placement)
+        groups = scope.counts.contracted(finest.labels[scope.members])
+        merges, n_leaves = agglomerate(groups.level), finest.n_communities
+        linkage = _linkage(merges, n_leaves)
+        steps = np.flatnonzero(linkage[1:, 2] >= _LEAST_STEP * linkage[:-1, 2]) + 1
+        counts = [
+            n_leaves - step
+            for step in steps[::-1].tolist()
+            if evidence(groups.contracted(merges.labels(n_leaves, step))) > 0
+        ]
+    return Hierarchy(finest, linkage, (*counts, n_leaves))
 
 
 def _linkage(merges: Merges, n_leaves: int) -> Array:

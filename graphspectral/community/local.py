@@ -14,6 +14,9 @@ from graphspectral.io.convert import as_unsigned
 from graphspectral.rounding.sweep import sweep_profile
 from graphspectral.runtime.errors import InputError, check_number, counted, listing
 from graphspectral.runtime.kernels import kernel
+from graphspectral.scores.totals import share
+
+_RISE = 1.3  # one hub from outside can raise a cut by less, in the middle of a community
 
 
 class LocalCommunity(frozenset[Hashable]):
@@ -47,13 +50,30 @@ _spare: WeakKeyDictionary[Graph, list[_Scratch]] = WeakKeyDictionary()
 def local_community(
     graph: Any, seeds: Iterable[Hashable], *, alpha: float = 0.1, epsilon: float = 1e-5
 ) -> LocalCommunity:
-    """Return the set around the seeds with the least conductance along their PageRank.
+    """Return the nearest clear community around the seeds, along their personalized PageRank.
 
-    This is the push method of Andersen, Chung and Lang (2006): a lazy walk restarts with
-    probability `alpha`, and a node passes its residual on while that exceeds `epsilon` for each
-    edge of mean weight. At most 1 / (alpha · epsilon) edges are visited, whatever the graph's
-    size; lower `epsilon` to reach larger communities. Convert the graph once for many calls.
+    Nodes join in order of PageRank over degree, from the push method of Andersen, Chung and Lang
+    (2006). The community ends at the first clear dip in the normalized cut, or else at its least.
+    At most 1 / (alpha · epsilon) edges are visited, whatever the graph's size.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes. Convert it once for many calls.
+    seeds : iterable of nodes
+        The nodes to start from, or one node.
+    alpha : float
+        The chance that the lazy walk restarts.
+    epsilon : float
+        A node passes its residual on while that exceeds this, for each edge of mean weight. Lower
+        it to reach larger communities.
+
+    Returns
+    -------
+    LocalCommunity
+
+    Examples
+    --------
     >>> sorted(gs.local_community(nx.barbell_graph(4, 0), [6]))
     [4, 5, 6, 7]
     """
@@ -101,9 +121,16 @@ def _search(graph: Graph, starts: Array, alpha: float, epsilon: float) -> tuple[
     )
     # Past half of the graph, a low conductance would describe the other side.
     allowed = slice(len(starts) - 1, max(len(starts), int(np.sum(heads <= tails * (1 + 1e-9)))))
-    smaller = np.minimum(heads, tails)[allowed]
-    conductances = cuts[allowed] / np.where(smaller > 0, smaller, 1)
-    return ranking[: len(starts) + conductances.argmin()], float(conductances.min())
+    cuts, heads, tails = cuts[allowed], heads[allowed], tails[allowed]
+    best = _first_clear_dip(share(cuts, heads) + share(cuts, tails))
+    return ranking[: len(starts) + best], float(share(cuts, np.minimum(heads, tails))[best])
+
+
+def _first_clear_dip(profile: Array) -> int:
+    """A dip is clear if it cuts under half of what chance would, and the cut then rises again."""
+    lowest = np.minimum.accumulate(profile)
+    is_past = (lowest < 0.5) & (profile > _RISE * lowest)
+    return int(profile[: is_past.argmax() or None].argmin())
 
 
 @kernel

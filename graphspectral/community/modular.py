@@ -1,11 +1,18 @@
 """Maximizing modularity, with any number of communities."""
 
+from functools import partial
+
 import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.components import find_components
-from graphspectral.multilevel.coarsening import Level
-from graphspectral.multilevel.core_groups import CoreGroups, find_core_groups, refine_core_groups
+from graphspectral.core.numbering import renumber
+from graphspectral.multilevel.coarsening import Level, contract
+from graphspectral.multilevel.core_groups import (
+    core_groups,
+)
+from graphspectral.multilevel.grouping import visiting_order
+from graphspectral.multilevel.moves import improve
 from graphspectral.multilevel.objectives import modularity_objective
 from graphspectral.multilevel.refinement import best_combination, refine, value_of
 from graphspectral.runtime.progress import progress
@@ -18,25 +25,31 @@ _MOST_RESTARTS = 8
 
 
 def climb_modularity(
-    cores: CoreGroups, resolution: float, rng: np.random.Generator, labels: Array | None = None
+    level: Level, resolution: float, rng: np.random.Generator, labels: Array | None = None
 ) -> Array:
-    """Return labels of higher modularity. Without any, each core starts as a community."""
-    objective = modularity_objective(resolution, cores.fine.volumes.sum())
-    if labels is None and cores.are_nodes:  # a small graph can afford a second cycle
-        labels = refine_core_groups(cores, cores.owners, objective, rng)
-    return refine_core_groups(cores, cores.owners if labels is None else labels, objective, rng)
+    """Return labels after two cycles, from those given or from single nodes."""
+    objective = modularity_objective(resolution, level.volumes.sum())
+    labels = np.arange(level.size) if labels is None else labels
+    return refine(level, refine(level, labels, objective, rng), objective, rng)
+
+
+def search_modularity(level: Level, resolution: float, rng: np.random.Generator) -> Array:
+    """Climb once; on a large graph, on its core groups, after which single nodes move."""
+    owners = core_groups(level, resolution, rng)
+    if (count := int(owners.max()) + 1) == level.size:
+        return climb_modularity(level, resolution, rng)
+    objective = modularity_objective(resolution, level.volumes.sum())
+    labels = refine(contract(level, owners, count), np.arange(count), objective, rng)[owners]
+    improve(level, labels, objective, visiting_order(level.size, rng))
+    return renumber(labels)[0]
 
 
 def maximize_modularity(level: Level, resolution: float, rng: np.random.Generator) -> Array:
     """Start several times, then refine the best along the others' borders until nothing gains."""
     n_starts = int(np.clip(_RESTART_EDGES // len(level.graph.indices), 2, _MOST_RESTARTS))
     objective = modularity_objective(resolution, level.volumes.sum())
-
-    def start(rng: np.random.Generator) -> Array:
-        return climb_modularity(find_core_groups(level, resolution, rng), resolution, rng)
-
     with progress("modularity") as report:
-        starts = in_parallel(start, rng.spawn(n_starts))
+        starts = in_parallel(partial(search_modularity, level, resolution), rng.spawn(n_starts))
         labels = best_combination(level, starts, objective, rng)
         value = value_of(level, labels, objective)
         for cycle in range(_MOST_CYCLES):

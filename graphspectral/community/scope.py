@@ -1,9 +1,11 @@
 """The part of a graph that is searched for communities; the rest becomes strays."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from graphspectral.blockmodel.counts import Counts, counts_of
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
 from graphspectral.core.numbering import renumber
@@ -15,33 +17,60 @@ from graphspectral.scores.totals import are_fragments
 class Scope(NamedTuple):
     """Whole components of a graph, as a level of their own."""
 
+    graph: Graph
+    is_stray: Array
+    """Marks the graph's other nodes."""
     members: Array
     """The graph's row for each node of the level."""
-    level: Level
+    counts: Counts
     components: Array
     n_components: int
 
+    @property
+    def level(self) -> Level:
+        """The weights."""
+        return self.counts.level
 
-def scope_of(graph: Graph, is_kept: Array) -> Scope:
-    """Cut out the marked nodes; on a large graph, in an order that keeps neighbours near."""
-    if graph.n_nodes > CACHED_NODES and graph.components.have_locality:
-        members = graph.components.order[is_kept[graph.components.order]]
+    def on_graph(self, labels: Array) -> Array:
+        """Return the level's labels for the whole graph, with one more for each stray."""
+        whole = self.graph.components.labels + np.int32(labels.max() + 1)
+        whole[self.members] = labels
+        return whole
+
+
+def scope_of(graph: Graph, is_main: Array) -> Scope:
+    """Cut out the marked components; on a large graph, in an order that keeps neighbours near."""
+    components, is_kept = graph.components, is_main[graph.components.labels]
+    if graph.n_nodes > CACHED_NODES and components.have_locality:
+        members = components.order[is_kept[components.order]]
         inner = subgraph(graph.csr, members)
     else:
         members, inner = np.flatnonzero(is_kept), restricted(graph.csr, is_kept)
-    return Scope(members, finest_level(inner), *renumber(graph.components.labels[members]))
+    counts = counts_of(finest_level(inner))
+    return Scope(graph, ~is_kept, members, counts, *renumber(components.labels[members]))
 
 
-def in_main_components(graph: Graph, k: int) -> Array:
-    """Mark the nodes of the main components."""
-    labels = graph.components.labels
-    return main_components(np.bincount(labels, graph.degrees), k)[labels]
+def sizeable_components(graph: Graph) -> Array:
+    """Mark the components that chance cannot explain: beside its giant one of n nodes, a random
+    graph leaves some of up to about ln n (Erdős and Rényi, 1960).
+    """
+    sizes = graph.components.sizes
+    return sizes > max(1, math.log(sizes.max(initial=1)))
 
 
-def main_components(volumes: Array, k: int) -> Array:
-    """Mark the largest component, and up to k − 1 more with a tenth of a community's volume."""
-    ranking = np.argsort(-volumes, kind="stable")[:k]
+def component_volumes(graph: Graph) -> Array:
+    """Add up each component's degrees."""
+    return np.bincount(graph.components.labels, graph.degrees)
+
+
+def heaviest(volumes: Array, is_allowed: Array, k: int) -> Array:
+    """Mark the heaviest k of the allowed components, or the heaviest of all if none is."""
+    ranking = np.lexsort((-volumes, ~is_allowed))[:k]
     is_main = np.zeros(len(volumes), bool)
-    is_main[ranking] = ~are_fragments(volumes, k)[ranking] & volumes.any()
-    is_main[ranking[0]] = True
+    is_main[ranking], is_main[ranking[0]] = is_allowed[ranking], True
     return is_main
+
+
+def components_by_share(volumes: Array, k: int) -> Array:
+    """Mark up to k components by volume alone, for searches that have no evidence to weigh."""
+    return heaviest(volumes, ~are_fragments(volumes, k) & (volumes > 0), k)

@@ -1,17 +1,36 @@
-"""Communities of a graph that has changed a little, starting from the earlier ones."""
+"""Communities of a graph that has changed, starting from the earlier ones."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from graphspectral.community.fitting import fitting_objective
+from graphspectral.blockmodel.placement import place_keeping
+from graphspectral.blockmodel.rates import fitted_objective
+from graphspectral.community.camps import choose_camps
+from graphspectral.community.choosing import choose_communities
+from graphspectral.community.fitting import polished
+from graphspectral.community.modular import climb_modularity
+from graphspectral.community.routes import with_any_k, with_k
+from graphspectral.community.scope import Scope, scope_of, sizeable_components
+from graphspectral.community.search import propose
+from graphspectral.community.spectral_start import Recipe
+from graphspectral.core.arrays import Array
+from graphspectral.core.components import find_components
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import rows_among
-from graphspectral.core.numbering import renumber
-from graphspectral.multilevel.coarsening import Level
-from graphspectral.multilevel.grouping import visiting_order
+from graphspectral.core.numbering import number_pairs, renumber
+from graphspectral.multilevel.coarsening import contract
+from graphspectral.multilevel.grouping import of_groups, overlay, visiting_order
+from graphspectral.multilevel.merging import exactly_k
 from graphspectral.multilevel.moves import improve
+from graphspectral.multilevel.objectives import Objective, modularity_objective
 from graphspectral.multilevel.placing import extend_labels
 from graphspectral.results.partition import Partition, make_partition
 from graphspectral.runtime.errors import InputError
+
+# A community is searched again, node by node, once for each such share of it that changes. Until
+# then it moves as a whole, which is what makes a warm start quick.
+_CHANGE_PER_SEARCH = 0.1
 
 
 def follow(
@@ -21,10 +40,9 @@ def follow(
     resolution: float | None,
     rng: np.random.Generator,
 ) -> Partition:
-    """Carry the labels over by name, give new nodes their nearest neighbour's, and refine.
+    """Carry the labels over by name, search from there, and give the survivors their old numbers.
 
-    Communities keep their numbers, unless one has lost all its nodes. A component that holds no
-    node of theirs is a stray, or a new community where the number of communities was chosen.
+    The number of communities is chosen again if it was chosen before, and otherwise stays.
     """
     if not isinstance(earlier, Partition) or k not in (None, earlier.n_communities):
         raise InputError("start must be a Partition, with k communities if k is given")
@@ -33,18 +51,109 @@ def follow(
     is_member = (rows >= 0) & ~earlier.is_stray[rows] & (graph.degrees > 0)
     if not is_member.any():
         raise InputError("no node with an edge is in a community of `start`; do the names match?")
-    known = np.full(graph.n_nodes, -1)
-    known[is_member], k = renumber(earlier.labels[rows[is_member]])
-    labels = extend_labels(graph.csr, known, graph.components.labels, k)
-    reached = labels < k
-    n_communities = k
-    if not reached.all():
-        is_stray = (graph.degrees == 0) | (earlier.selection is None)
-        rest = make_partition(graph, np.where(reached, 0, labels), is_stray | reached)
-        labels[~reached] = k + renumber(rest.labels[~reached])[0]
-        n_communities += rest.n_communities
-    level = Level(graph.csr, graph.degrees, graph.degrees)
-    objective = fitting_objective(level, labels, 0 if graph.signed else resolution)
-    improve(level, labels, objective, visiting_order(level.size, rng))
-    selection = earlier.selection and "an earlier result"
-    return Partition(labels.astype(np.int64), n_communities, graph, selection, resolution)
+    known, components = np.where(is_member, earlier.labels[rows], -1), graph.components.labels
+    if earlier.selection is None:
+        k = earlier.n_communities
+    scope = scope_of(graph, sizeable_components(graph) if k is None else _homes(known, components))
+    if graph.from_vectors or scope.level.size < (k or 0):
+        cold = (
+            with_k(graph, k, Recipe(resolution), rng) if k else with_any_k(graph, resolution, rng)
+        )
+        return cold.renumbered(_inherited_numbers(cold, known))
+    labels = extend_labels(graph.csr, known, components, earlier.n_communities)
+    labels = renumber(overlay([labels[scope.members], scope.components]))[0]
+    changes = abs(graph.degrees - np.where(is_member, earlier.graph.degrees[rows], 0))
+    owners = _movable_groups(scope, labels, changes[scope.members], rng)
+    if k is None:
+        found = _with_any_k(scope, labels, owners, resolution, rng)
+        found = replace(found, selection=found.selection or earlier.selection)
+    else:
+        found = _with_k(scope, labels, owners, k, resolution, rng)
+    return found.renumbered(_inherited_numbers(found, known))
+
+
+def _homes(known: Array, components: Array) -> Array:
+    """Mark each component that holds the most nodes of some community."""
+    labels, holders = _overlaps(known, components)
+    homes = holders[np.unique(labels, return_index=True)[1]]
+    return np.bincount(homes, minlength=components.max() + 1) > 0
+
+
+def _overlaps(known: Array, others: Array) -> tuple[Array, Array]:
+    """Return the pairs of an earlier label and another one that share nodes, the most first."""
+    rows = np.flatnonzero(known >= 0)
+    cells, firsts = number_pairs(known[rows], others[rows])
+    firsts = rows[firsts[np.argsort(-np.bincount(cells), kind="stable")]]
+    return known[firsts], others[firsts]
+
+
+def _movable_groups(scope: Scope, labels: Array, changes: Array, rng: np.random.Generator) -> Array:
+    """Break some communities into their nodes, each with a chance that grows with its changes."""
+    volumes = np.bincount(labels, scope.level.volumes)
+    # The graph joins the seed, or a series of calls with one seed would never reach some of them.
+    state = scope.level.graph.indptr.sum() + scope.level.graph.indices[::7].sum(dtype=np.int64)
+    draws = np.random.default_rng([rng.integers(2**62), state]).random(len(volumes))
+    is_broken = np.bincount(labels, changes) > _CHANGE_PER_SEARCH * volumes * draws
+    return renumber(np.where(is_broken[labels], len(volumes) + np.arange(len(labels)), labels))[0]
+
+
+def _with_any_k(
+    scope: Scope, labels: Array, owners: Array, resolution: float | None, rng: np.random.Generator
+) -> Partition:
+    level = scope.level
+    if scope.graph.signed:
+        labels = choose_camps(level, rng, labels)
+    elif resolution is None:
+        return choose_communities(scope, propose(scope.counts, rng, labels, owners), rng)
+    else:
+        labels = find_components(
+            level.graph, climb_modularity(level, resolution, rng, labels)
+        ).labels
+    return make_partition(
+        scope.graph, scope.on_graph(labels), scope.is_stray, resolution=resolution
+    )
+
+
+def _with_k(
+    scope: Scope,
+    labels: Array,
+    owners: Array,
+    k: int,
+    resolution: float | None,
+    rng: np.random.Generator,
+) -> Partition:
+    graph, level, objective = scope.graph, scope.level, None
+    if graph.signed or resolution is not None:
+        objective = modularity_objective(resolution or 0, graph.degrees.sum(), keeps_parts=True)
+    if labels.max() + 1 < k:
+        owners = np.arange(level.size, dtype=np.int32)
+    coarse = contract(level, owners, int(owners.max()) + 1)
+
+    def goal(labels: Array) -> Objective:
+        return objective or fitted_objective(coarse, labels, level.n_edges)
+
+    labels = exactly_k(coarse, of_groups(labels, owners, coarse.size), None, k, objective)
+    labels = polished(coarse, labels, goal, rng)[owners]
+    if objective:
+        improve(level, labels, objective, visiting_order(level.size, rng))
+        return make_partition(graph, scope.on_graph(labels), scope.is_stray, resolution=resolution)
+    placement = place_keeping(graph, scope.on_graph(labels))
+    return make_partition(graph, placement.labels, scope.is_stray, placement)
+
+
+def _inherited_numbers(found: Partition, known: Array) -> Array:
+    """Give each community the number of the earlier one that it shares most nodes with, if that is
+    still free and in range. The others take the numbers that are left, and strays keep theirs.
+    """
+    count, numbers = found.n_communities, np.arange(len(found))
+    heirs: dict[int, int] = {}
+    taken = set()
+    for old, new in zip(*(side.tolist() for side in _overlaps(known, found.labels)), strict=True):
+        if new < count and new not in heirs and old not in taken:
+            heirs[new] = old
+            taken.add(old)
+    free = (number for number in range(count) if number not in taken)
+    numbers[:count] = [
+        heirs[new] if heirs.get(new, count) < count else next(free) for new in range(count)
+    ]
+    return numbers

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array, Csr, Nodes, as_csr, frozen
 from graphspectral.core.components import Components, find_components
-from graphspectral.core.immutable import Immutable
+from graphspectral.core.immutable import Immutable, freeze_matrix
 from graphspectral.core.names import node_index, positions_by_name, take
 from graphspectral.core.rows import row_sums
 from graphspectral.runtime.errors import counted
@@ -46,12 +46,12 @@ class Graph(Immutable):
     """The values behind `attributes`: a list each, with None where a node has no value."""
     signed: bool = False
     """Whether weights may be negative, for enemies."""
+    from_vectors: bool = False
+    """Whether the edges join near points, so that its communities are clusters with a shape."""
 
     def __post_init__(self) -> None:
-        for matrix in (self.adjacency, self.arcs):
-            if matrix is not None:
-                for array in (matrix.data, matrix.indices, matrix.indptr):
-                    array.flags.writeable = False
+        freeze_matrix(self.adjacency)
+        freeze_matrix(self.arcs)
 
     @property
     def n_nodes(self) -> int:

@@ -24,3 +24,11 @@ class Immutable:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.__post_init__()
+
+
+def freeze_matrix(matrix: Any) -> Any:
+    """Make a sparse matrix read-only, if there is one, and return it."""
+    if matrix is not None:
+        for array in (matrix.data, matrix.indices, matrix.indptr):
+            array.flags.writeable = False
+    return matrix

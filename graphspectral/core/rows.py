@@ -18,11 +18,13 @@ _ROWS_AHEAD = 6
 
 def over_rows(task: Callable[..., Result], graph: Csr, *arguments: Any) -> list[Result]:
     """Run task(graph, *arguments, start, stop) in parallel, on row ranges of equal work."""
+    return in_parallel(lambda rows: task(graph, *arguments, *rows), row_ranges(graph))
+
+
+def row_ranges(graph: Csr) -> list[tuple[int, int]]:
+    """Cut the rows into ranges that are each worth a thread."""
     n_ranges = len(graph.indices) // _RANGE_ENTRIES
-    if n_ranges < 2:
-        return [task(graph, *arguments, 0, graph.size)]
-    ranges = even_ranges(graph.indptr, n_ranges + n_ranges % 2)
-    return in_parallel(lambda rows: task(graph, *arguments, *rows), ranges)
+    return even_ranges(graph.indptr, n_ranges + n_ranges % 2) if n_ranges > 1 else [(0, graph.size)]
 
 
 def even_ranges(totals: Array, count: int) -> list[tuple[int, int]]:
@@ -77,11 +79,14 @@ def restricted(graph: Csr, is_kept: Array) -> Csr:
     return graph if is_kept.all() else subgraph(graph, np.flatnonzero(is_kept))
 
 
-def subgraph(graph: Csr, members: Array, position: Array | None = None) -> Csr:
+def subgraph(
+    graph: Csr, members: Array, position: Array | None = None, constraints: Array | None = None
+) -> Csr:
     """Return the graph on `members`, in that order; rows are left unsorted.
 
     `position` maps each node to its new number, or to -1. Pass it to cut out many subgraphs
-    without paying for the whole graph each time.
+    without paying for the whole graph each time. With `constraints`, an edge stays only if both
+    its ends have the same value there.
     """
     members = members.astype(np.int32)
     if position is None:
@@ -90,18 +95,27 @@ def subgraph(graph: Csr, members: Array, position: Array | None = None) -> Csr:
     most = (graph.indptr[members + 1] - graph.indptr[members]).sum()
     indptr = np.zeros(len(members) + 1, np.int64)
     indices, weights = np.empty(most, np.int32), np.empty(most)
-    _copy_rows(graph, members, position, indptr, indices, weights)
+    constraints = np.empty(0, np.int32) if constraints is None else constraints.astype(np.int32)
+    _copy_rows(graph, members, position, constraints, indptr, indices, weights)
     return as_csr(indptr, indices[: indptr[-1]], weights[: indptr[-1]])
 
 
 @kernel
 def _copy_rows(
-    graph: Csr, members: Array, position: Array, indptr: Array, indices: Array, weights: Array
+    graph: Csr,
+    members: Array,
+    position: Array,
+    constraints: Array,
+    indptr: Array,
+    indices: Array,
+    weights: Array,
 ) -> None:
     count = 0
     for row in range(len(members)):
         fetch_rows(graph, members, row, len(members))
         for edge in edges_of(graph, members[row]):
-            indices[count], weights[count] = position[graph.indices[edge]], graph.weights[edge]
-            count += indices[count] >= 0
+            other = graph.indices[edge]
+            indices[count], weights[count] = position[other], graph.weights[edge]
+            is_inner = len(constraints) == 0 or constraints[other] == constraints[members[row]]
+            count += (indices[count] >= 0) & is_inner
         indptr[row + 1] = count

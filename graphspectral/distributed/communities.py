@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from graphspectral.blockmodel.likelihood import fit_rates
-from graphspectral.community.fitting import move_inertia
-from graphspectral.community.scope import main_components
+from graphspectral.blockmodel.rates import fit_rates
+from graphspectral.community.scope import components_by_share
 from graphspectral.core.arrays import Array
 from graphspectral.distributed.operator import ShardedLaplacian, columns_of
 from graphspectral.distributed.results import DistributedPartition, part_totals
@@ -23,7 +22,7 @@ from graphspectral.runtime.seeds import Seed, generator_of
 from graphspectral.scores.totals import Totals
 
 _MOST_ROUNDS = 8
-_LEAST_GAIN = 5e-4
+_LEAST_GAIN = 2e-4
 
 
 def communities(graph: TiledGraph, k: int | None = None, rng: Seed = 0) -> DistributedPartition:
@@ -31,7 +30,7 @@ def communities(graph: TiledGraph, k: int | None = None, rng: Seed = 0) -> Distr
     if k is None:
         raise InputError("communities needs k on a cluster")
     k, generator = check_count("k", k), generator_of(rng)
-    is_main, grid = main_components(graph.components.volumes, k), graph.grid
+    is_main, grid = components_by_share(graph.components.volumes, k), graph.grid
     strays = np.flatnonzero(~is_main)
     strays = strays[np.argsort(-graph.components.sizes[strays], kind="stable")]
     by_component = np.cumsum(np.append(is_main, False)) - 1
@@ -67,18 +66,18 @@ def _refined(
 ) -> tuple[list[Any], Totals]:
     """Move all nodes at once against frozen labels, for as long as the likelihood rises."""
     graph, grid = operator.graph, operator.grid
-    totals, inertia = part_totals(graph, labels, n_parts), move_inertia(graph.volume, graph.n_edges)
+    totals = part_totals(graph, labels, n_parts)
     for _ in range(_MOST_ROUNDS):
-        fit = fit_rates(totals)
+        resolution = fit_rates(totals, graph.n_edges).resolution(totals)
         links = operator.spread(grid.each(_one_hot, labels, k), np.float32)
-        rule = fit.resolution * totals.volumes[:k] / graph.volume, inertia, graph.largest_degree
+        rule = resolution * totals.volumes[:k] / graph.volume, graph.largest_degree
         moved = grid.each(_moved, labels, links, graph.degrees, rule)
         moved_totals = part_totals(graph, moved, n_parts)
-        gain = fit_rates(moved_totals).gain
-        if gain <= fit.gain or not moved_totals.sizes[:k].all():
+        gain = moved_totals.modularity(resolution) - totals.modularity(resolution)
+        if gain <= 0 or not moved_totals.sizes[:k].all():
             break
         labels, totals = moved, moved_totals
-        if gain < (1 + _LEAST_GAIN) * fit.gain:
+        if gain < _LEAST_GAIN:
             break
     return labels, totals
 
@@ -98,10 +97,8 @@ def _one_hot(labels: Array, k: int) -> Array:
     return block
 
 
-def _moved(labels: Array, links: Any, degrees: Array, rule: tuple[Array, float, float]) -> Array:
-    resolution, inertia, unit = rule
-    rows = np.flatnonzero(labels < len(resolution))
+def _moved(labels: Array, links: Any, degrees: Array, rule: tuple[Array, float]) -> Array:
+    resolution, unit = rule
     gains = reduce(np.add, links)[:, : len(resolution)]
     gains = gains - np.outer((degrees / unit).astype(np.float32), resolution.astype(np.float32))
-    gains[rows, labels[rows]] += inertia / unit
     return np.where(labels < len(resolution), gains.argmax(axis=1), labels)

@@ -1,5 +1,6 @@
 """What the estimators share: making a graph of X."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ class GraphEstimator(BaseEstimator):
         if self.affinity == "precomputed":
             return as_graph(X)
         if self.affinity == "precomputed_nearest_neighbors":
-            return as_graph(rows.search.kneighbors_graph(X))
+            return replace(as_graph(rows.search.kneighbors_graph(X)), from_vectors=True)
         if self.affinity in _KERNELS:
             kernel: Any = _KERNELS[self.affinity]
             return kernel_graph(X, kernel, **options)
@@ -67,7 +68,7 @@ class GraphEstimator(BaseEstimator):
             known = ["nearest_neighbors", *PRECOMPUTED, *kernel_metrics()]
             check_choice("affinity", self.affinity, known)
         check_fits(48 * X.shape[0] ** 2, "this kernel", "use affinity='nearest_neighbors'")
-        return as_graph(np.maximum(self._other_kernel(X, options), 0))
+        return replace(as_graph(np.maximum(self._other_kernel(X, options), 0)), from_vectors=True)
 
     def _other_kernel(self, X: Any, options: dict[str, Any]) -> Array:
         if callable(self.affinity):

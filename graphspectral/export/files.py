@@ -29,6 +29,7 @@ from graphspectral.export.tables import (
 from graphspectral.export.vectors import write_npz, write_word2vec
 from graphspectral.io.convert import as_graph, is_instance
 from graphspectral.io.tables.views import FrameTable
+from graphspectral.results.partition import Partition
 from graphspectral.results.tabular import Tabular
 from graphspectral.runtime.dispatch import dispatched
 from graphspectral.runtime.errors import InputError, Option, brief
@@ -57,7 +58,7 @@ def write(result: Any, path: Any, graph: Any = None, *, id_column: str = "node")
     A further .gz, .bz2 or .xz compresses the file, and "-" is CSV on standard output. A `Graph`
     as the result gives its edges.
 
-    >>> gs.write(gs.communities(nx.path_graph("abcd"), 2), "-")
+    >>> gs.write(gs.partition(nx.path_graph("abcd"), 2), "-")
     node,community
     a,0
     b,0
@@ -137,7 +138,10 @@ def _joined(results: Mapping[Any, Any]) -> tuple[Nodes, Table]:
     for name, (own, columns) in pieces.items():
         rows = None if own == nodes else rows_among(nodes, own)
         for key, column in columns.items():
-            title = key if name is None else name if len(columns) == 1 else f"{name}_{key}"
+            is_main = len(columns) == 1 or (
+                key == "community" and isinstance(results[name], Partition)
+            )
+            title = key if name is None else name if is_main else f"{name}_{key}"
             named.append((str(title), column if rows is None else _picked(column, rows)))
     check_distinct([title for title, _ in named], "the list of columns")
     return nodes, dict(named)

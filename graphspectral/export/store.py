@@ -140,6 +140,7 @@ def _checked(result: Any) -> Any:
         is_sound = (
             result.labels.shape == (size,)
             and 0 <= result.labels.min() <= result.labels.max() < size
+            and all(m is None or m.shape[0] == size for m in (result.beliefs, result.links))
         )
     elif isinstance(result, Hierarchy):
         is_sound = len(result.linkage) == result.finest.n_communities - 1

@@ -61,7 +61,7 @@ def agglomerate(level: Level, objective: Objective | None = None, k: int = 1) ->
         indices.astype(np.int32),
         weights.copy(),
         np.diff(indptr),
-        np.full(size, -1, np.int32),
+        np.full(size, -1),
         rows.copy(),
         rows,
         level.volumes / (1 if objective else np.sqrt(level.volumes.sum())),
@@ -129,12 +129,12 @@ def _rate(forest: _Forest, objective: Any, group: int) -> None:
                 count += links[other] == 0
                 links[other] = (links[other] + forest.weights[entry]) or 1e-300  # 0 means unlisted
                 cut += forest.weights[entry]
-        row = np.int64(forest.next_rows[row])
+        row = forest.next_rows[row]
     forest.cuts[group], forest.ratings[group] = cut, -np.inf
     row, forest.lengths[group] = group, 0
     for other in touched[:count]:
         while forest.lengths[row] == forest.indptr[row + 1] - forest.indptr[row]:
-            row = np.int64(forest.next_rows[row])
+            row = forest.next_rows[row]
             forest.lengths[row] = 0
         entry, link = forest.indptr[row] + forest.lengths[row], links[other]
         forest.others[entry], forest.weights[entry], links[other] = other, link, 0.0

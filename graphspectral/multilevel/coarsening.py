@@ -32,6 +32,11 @@ class Level(NamedTuple):
         return len(self.volumes)
 
     @property
+    def inner_weights(self) -> Array:
+        """Each node's weight inside itself, with both ends of an edge counted."""
+        return np.maximum(self.volumes - self.degrees, 0)
+
+    @property
     def n_edges(self) -> int:
         """The number of edges, each counted once."""
         return len(self.graph.indices) // 2

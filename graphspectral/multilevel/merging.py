@@ -7,22 +7,21 @@ from graphspectral.core.numbering import renumber
 from graphspectral.multilevel.agglomeration import agglomerate
 from graphspectral.multilevel.coarsening import Level, contract
 from graphspectral.multilevel.grouping import overlay
-from graphspectral.multilevel.objectives import Objective, modularity_objective
+from graphspectral.multilevel.objectives import Objective
 
 
 def exactly_k(
-    level: Level, labels: Array, pieces: Array | None, k: int, objective: Objective | None = None
+    level: Level, labels: Array, pieces: Array | None, k: int, objective: Objective | None
 ) -> Array:
     """Return k non-empty parts, after cutting the labels along the borders of `pieces`.
 
-    Parts are merged for the objective, modularity by default. A missing part starts as one node,
-    from which refinement can grow it.
+    Parts are merged for the objective, or by affinity. A missing part starts as one node, from
+    which refinement can grow it.
     """
     if pieces is not None and pieces.any():
         labels = overlay([pieces, labels])
     labels, n_parts = renumber(labels)
     if n_parts > k:
-        objective = objective or modularity_objective(1, level.volumes.sum())
         return merge_down(level, labels, objective, k)
     return fill_up(labels, k, level.volumes)
 
@@ -40,7 +39,7 @@ def fill_up(labels: Array, k: int, priorities: Array | None = None) -> Array:
     return labels
 
 
-def merge_down(level: Level, labels: Array, objective: Objective, k: int) -> Array:
+def merge_down(level: Level, labels: Array, objective: Objective | None, k: int) -> Array:
     """Merge neighbouring parts, the best merges first. The graph has at most k components."""
     labels, n_parts = renumber(labels)
     return agglomerate(contract(level, labels, n_parts), objective, k).labels(n_parts)[labels]

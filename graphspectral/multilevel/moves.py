@@ -125,7 +125,7 @@ def best_move(
         best, target, target_link = 0.0, unused[0], 0.0
     rest_cut = cuts[own] - degree + 2 * own_link if objective.is_cut else 0.0
     staying = joining_gain(objective, own_link, degree, volume, rest_cut, volumes[own] - volume)
-    return best - staying - _NOISE * abs(staying) - objective.inertia, target, own_link, target_link
+    return best - staying - _NOISE * abs(staying), target, own_link, target_link
 
 
 @subroutine

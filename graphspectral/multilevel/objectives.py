@@ -9,15 +9,16 @@ from graphspectral.runtime.kernels import kernel, subroutine
 
 
 class Objective(NamedTuple):
-    """Make one with `modularity_objective` or `cut_objective`."""
+    """Make one with one of the three functions below."""
 
     is_cut: bool
+    """Whether a part's value is not linear in its cut, which must then be tracked."""
     keeps_parts: bool
     """Whether the number of parts is fixed."""
     resolution: float = 0.0
     """For modularity: γ over the graph's volume."""
-    inertia: float = 0.0
-    """What a move must gain to be made."""
+    outer_rate: float = 0.0
+    """For the likelihood: the rate between groups, over the graph's volume."""
     least_volume: float = 0.0
     most_volume: float = np.inf
     strictness: float = 0.0
@@ -27,6 +28,11 @@ class Objective(NamedTuple):
 def modularity_objective(resolution: float, volume: float, keeps_parts: bool = False) -> Objective:
     """Modularity times the graph's volume, less a constant."""
     return Objective(False, keeps_parts, float(resolution / volume))
+
+
+def likelihood_objective(outer_rate: float, volume: float) -> Objective:
+    """Twice the log-likelihood of a planted partition in which each part has its best rate."""
+    return Objective(True, True, 0.0, float(outer_rate / volume))
 
 
 def cut_objective(least: float = 0, most: float = np.inf, strictness: float = 0) -> Objective:
@@ -48,6 +54,9 @@ def objective_value(objective: Objective, cuts: Array, volumes: Array) -> float:
 
 @subroutine
 def _cut_cost(objective: Objective, cut: float, volume: float) -> float:
+    if objective.outer_rate:  # what the part gains by a rate of its own
+        inner, expected = volume - cut, objective.outer_rate * volume * volume
+        return inner - expected - inner * np.log(inner / expected) if inner > expected > 0 else 0.0
     cost = cut / volume if volume > 0 else 0.0
     if volume < objective.least_volume or volume > objective.most_volume:
         outside = max(objective.least_volume - volume, volume - objective.most_volume)

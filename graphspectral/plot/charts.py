@@ -61,14 +61,12 @@ def selection(found: Any, *, ax: Axes | None = None) -> Axes:
             "there is evidence only where `communities` chose k by itself; leave out k"
         )
     ax = axes_or_new(ax)
-    ax.plot(list(found.evidence), list(found.evidence.values()), "o-", color=MAIN)
+    ax.plot(*zip(*sorted(found.evidence.items()), strict=True), "o-", color=MAIN)
     ax.axvline(found.n_communities, color=ACCENT, linewidth=1)
     ax.xaxis.set_major_locator(MaxNLocator(7, integer=True))
     ax.yaxis.set_major_formatter(ScalarFormatter(useOffset=False))
     title = f"k = {found.n_communities} chosen"
-    if max(found.evidence, key=found.evidence.__getitem__) > found.n_communities:
-        title += ": finer levels are detail within it"
-    return tidy(ax, title, "number of communities", "description saved (nats)")
+    return tidy(ax, title, "number of communities", "evidence (nats)")
 
 
 def sweep(found: Any, *, ax: Axes | None = None) -> Axes:

@@ -46,7 +46,7 @@ def named_values(parts: Any) -> tuple[Collection[Hashable] | None, Any]:
     if isinstance(parts, Mapping):
         return parts.keys(), list(parts.values())
     if is_instance(parts, "pandas", "DataFrame"):
-        if parts.shape[1] != 1:
+        if parts.shape[1] != 1 and list(parts) != ["community", "confidence"]:
             raise InputError("pass one column of the table, indexed by node")
         parts = parts.iloc[:, 0]
     if is_instance(parts, "pandas", "Series"):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.blockmodel.likelihood import fit_rates
+from graphspectral.blockmodel.rates import fit_rates
 from graphspectral.core.arrays import Array, Csr, as_csr
 from graphspectral.core.components import nearest_marked
 from graphspectral.core.graph import Graph
@@ -86,7 +86,7 @@ def placed_labels(graph: Graph, arrival: Arrival, labels: Array, totals: Totals)
     new = np.arange(len(labels), graph.n_nodes, dtype=np.int32)
     known = np.append(labels, _votes(arrival, labels))
     labels = extend_labels(arrival.csr, known, graph.components.labels, len(totals.sizes))
-    resolution = fit_rates(totals).resolution if totals.volumes.any() else 1
+    resolution = fit_rates(totals, graph.n_edges).resolution(totals) if totals.volumes.any() else 1
     objective = modularity_objective(resolution, graph.degrees.sum() or 1, keeps_parts=True)
     level = Level(graph.csr, graph.degrees, graph.degrees)
     improve(level, labels, objective, new[arrival.anchors >= 0])

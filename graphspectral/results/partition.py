@@ -3,29 +3,31 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
 from graphspectral.blockmodel.overlap import membership_shares
+from graphspectral.blockmodel.placement import Placement, believe
 from graphspectral.core.arrays import Array, Nodes, frozen
 from graphspectral.core.graph import Graph
-from graphspectral.core.names import locate, take
+from graphspectral.core.immutable import freeze_matrix
+from graphspectral.core.names import locate, node_index, take
 from graphspectral.core.numbering import members_by_label
 from graphspectral.io.convert import as_unsigned
 from graphspectral.results.labels import Labelling, count_pairs, values_by_node
 from graphspectral.results.newcomers import arrive, grown, placed_labels
+from graphspectral.results.summary import side_totals, summary_table
 from graphspectral.results.tabular import Tabular
 from graphspectral.runtime.errors import InputError, counted, listing
+from graphspectral.runtime.threads import using_threads
 from graphspectral.scores.totals import Totals, part_totals, share, strongest_rivals
 
 if TYPE_CHECKING:
     import igraph
     import pandas as pd
     import scipy.sparse as sp
-
-_TOP_MEMBERS = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,6 +60,17 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     """The nodes from `with_nodes` that reach no known one; they lie in strays."""
     kind: Literal["communities", "parts"] = "communities"
     """Whether the sets are a network's groups, or the parts of a cut from `partition`."""
+    beliefs: "sp.csr_array | None" = None
+    """The `probabilities`, if the search gave them."""
+    links: "sp.csr_array | None" = None
+    """From `coclusters`: each node's weight to each community of the other side."""
+    opposite_sizes: Array | None = None
+    """The sizes of those."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        freeze_matrix(self.beliefs)
+        freeze_matrix(self.links)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(with_kind(state))
@@ -91,6 +104,26 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     def conductance(self) -> Array:
         """cut(S) / min(vol(S), vol(V ∖ S)) for each part."""
         return self._totals.conductance()
+
+    @cached_property
+    def probabilities(self) -> "sp.csr_array":
+        """A sparse row for each node: the probability of each label that it is likely to have.
+
+        A row adds up to less than 1 by the chance of all other labels together.
+        """
+        if self.beliefs is not None:
+            return self.beliefs
+        if self.links is not None:
+            raise InputError("the sides from coclusters have no probabilities")
+        with using_threads(None):
+            placement = believe(as_unsigned(self.graph, "a probability"), self.labels)
+        return freeze_matrix(placement.probabilities(self.labels))
+
+    @cached_property
+    def confidence(self) -> Array:
+        """For each node, the probability of its own label."""
+        rows = np.arange(len(self.labels))
+        return frozen(np.minimum(self.probabilities[rows, self.labels], 1))
 
     @cached_property
     def margin(self) -> Array:
@@ -128,7 +161,26 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         graph = as_unsigned(grown(self.graph, arrival), "with_nodes")
         labels = placed_labels(graph, arrival, self.labels, totals)
         unplaced = self.unplaced + arrival.unplaced
-        return replace(self, labels=labels, graph=graph, lower_bound=None, unplaced=unplaced)
+        return replace(
+            self,
+            labels=labels,
+            graph=graph,
+            lower_bound=None,
+            unplaced=unplaced,
+            beliefs=None,
+            links=None,
+        )
+
+    def renumbered(self, numbers: Array) -> "Partition":
+        """Return the same parts, of which part i has the label numbers[i].
+
+        Parameters
+        ----------
+        numbers : array of int
+            A permutation of the labels that keeps the communities before the strays.
+        """
+        beliefs = None if self.beliefs is None else self.beliefs[:, np.argsort(numbers)]
+        return replace(self, labels=numbers[self.labels], beliefs=beliefs)
 
     def label_of(self, node: Hashable) -> int:
         """Return the number of the part that holds the node."""
@@ -138,26 +190,16 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         """Return a table with a row a community; strays are left out.
 
         `density` is the inner weight per pair of members, and `top_members` are those with the
-        most weight inside the community.
+        most weight inside the community. For a side from `coclusters`, the inside is the community
+        of the same number on the other side.
         """
-        import pandas as pd
-
-        sizes, volumes, cuts = self._totals
-        inner, _ = strongest_rivals(self.graph.csr, self.labels)
-        ranking = np.lexsort((-inner, self.labels))
-        ranks = np.arange(len(ranking)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        names = iter(take(self.nodes, ranking[ranks < _TOP_MEMBERS]))
-        counts = np.minimum(sizes[: self.n_communities], _TOP_MEMBERS)
-        tops = [list(islice(names, count)) for count in counts.tolist()]
-        table = pd.DataFrame(
-            {
-                "size": sizes,
-                "volume": volumes,
-                "density": share(volumes - cuts, sizes * (sizes - 1)),
-                "conductance": self.conductance,
-            }
-        )
-        return table[: self.n_communities].assign(top_members=tops).rename_axis("community")
+        if self.links is None:
+            totals, inner = self._totals, strongest_rivals(self.graph.csr, self.labels)[0]
+            n_pairs = totals.sizes * (totals.sizes - 1)
+        else:
+            totals, inner = side_totals(self.labels, self.links, len(self))
+            n_pairs = totals.sizes * np.resize(np.asarray(self.opposite_sizes), len(self))
+        return summary_table(self.nodes, self.labels, inner, totals, n_pairs, self.n_communities)
 
     def crosstab(self, attribute: Any) -> "pd.DataFrame":
         """Count the nodes of each part against an attribute: a name, a mapping or a Series."""
@@ -169,13 +211,21 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         """Return each node's label."""
         return dict(zip(self.nodes, self.labels.tolist(), strict=True))
 
-    def to_columns(self) -> dict[str, Array]:
-        """Return the labels, called community."""
-        return {"community": self.labels}
+    def to_columns(self) -> dict[str, Any]:
+        """Return the labels, called community; for a network's groups, also their confidence."""
+        if self.links is not None:  # a node that sends nothing has no community as a sender
+            return {"community": np.ma.array(self.labels, mask=self.is_stray).tolist()}
+        if self.kind == "parts" or self.graph.signed:
+            return {"community": self.labels}
+        return {"community": self.labels, "confidence": self.confidence}
 
     def to_pandas(self) -> "pd.Series":
         """Return the labels, indexed by node."""
-        return self._frame()["community"]
+        import pandas as pd
+
+        labels = pd.Series(self.labels, node_index(self.nodes), name="community", copy=True)
+        has_gaps = self.links is not None and self.is_stray.any()
+        return labels.astype("Int64").mask(self.is_stray) if has_gaps else labels
 
     def to_igraph(self) -> "igraph.VertexClustering":
         """Return the labels as a clustering of `graph.to_igraph()`."""
@@ -246,12 +296,18 @@ def with_kind(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def make_partition(
-    graph: Graph, labels: Array, is_stray: Array | None = None, **details: Any
+    graph: Graph,
+    labels: Array,
+    is_stray: Array | None = None,
+    placement: Placement | None = None,
+    **details: Any,
 ) -> Partition:
     """Return the result for labels in any order, with or without gaps."""
     if not graph.n_nodes:
         raise InputError("the graph has no nodes, so there is nothing to divide")
     labels = numbered_by_size(labels, is_stray)
+    if placement is not None:
+        details["beliefs"] = placement.probabilities(labels)
     in_communities = labels if is_stray is None else labels[~is_stray]
     return Partition(labels, int(in_communities.max(initial=-1)) + 1, graph, **details)
 

@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils, event
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from graphspectral.runtime.progress import in_terminal
 
@@ -35,6 +35,11 @@ def kernel(function: Function) -> Function:
 def subroutine(function: Callable[..., Any]) -> Any:
     """Compile a step that only kernels call, to be inlined in them. numba checks its types."""
     return njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
+def jitable(function: Function) -> Function:
+    """Let both Python and kernels call a formula."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
 @subroutine

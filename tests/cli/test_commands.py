@@ -17,8 +17,8 @@ KARATE = str(DATASETS / "karate.graphml")
 @pytest.mark.parametrize(
     ("arguments", "header", "n_rows"),
     [
-        (["communities"], "node,community", 34),
-        (["communities", "-k", "3", "--objective", "modularity"], "node,community", 34),
+        (["communities"], "node,community,confidence", 34),
+        (["communities", "-k", "3", "--objective", "modularity"], "node,community,confidence", 34),
         (["partition", "-k", "2", "--imbalance", "0.1"], "node,community", 34),
         (["fiedler", "--kind", "combinatorial"], "node,fiedler", 34),
         (["spectrum", "-k", "4"], "index,eigenvalue,residual", 4),

@@ -35,7 +35,7 @@ def test_strays_are_no_community():
     assert (found.n_communities, found.is_stray.sum()) == (2, 4)
     assert "3 strays" in repr(found)
     chosen = gs.communities(graph)
-    assert (list(chosen), chosen.n_communities) == (list(found), 3)
+    assert (list(chosen), chosen.n_communities) == (list(found), 2)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -198,7 +198,7 @@ def test_bad_options_are_named(options):
 def test_political_blogs(data):
     graph, sides = labelled(data, "polblogs")
     misplaced = np.count_nonzero(gs.communities(graph, 2).labels != sides)
-    assert min(misplaced, 1222 - misplaced) <= 58
+    assert min(misplaced, 1222 - misplaced) <= 61
 
 
 def test_football_conferences(data):

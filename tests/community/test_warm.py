@@ -23,7 +23,7 @@ def test_warm_communities_keep_labels_and_quality(before_and_after, k):
     found = gs.communities(after, k, start=earlier)
     assert np.mean([found.label_of(v) == earlier.label_of(v) for v in range(8, 4000)]) > 0.99
     assert found.label_of("new") == found.label_of(9)
-    assert found.n_communities == (k or 9)
+    assert found.n_communities == 8
     assert found.modularity > gs.communities(after, k).modularity - 1e-3
 
 

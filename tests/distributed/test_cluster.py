@@ -73,7 +73,8 @@ def test_communities_and_scores(case):
     local, remote, blocks = case
     found = gs.communities(remote, 4)
     labels = by_node(found)["community"]
-    assert gs.compare(labels, blocks).ami > gs.compare(gs.communities(local, 4), blocks).ami - 0.01
+    by_moves = gs.communities(local, 4, objective="modularity")  # as there, without beliefs
+    assert gs.compare(labels, blocks).ami > gs.compare(by_moves, blocks).ami - 0.01
     assert found.sizes[4:].tolist() == [2, 1]
     table = dd.from_pandas(labels.sample(frac=1).reset_index(), 2)
     for score in (gs.modularity, gs.normalized_cut, gs.ratio_cut, gs.conductance):

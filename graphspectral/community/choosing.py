@@ -1,0 +1,59 @@
+"""Communities whose number is not given."""
+
+from typing import Any
+
+import numpy as np
+
+from graphspectral.blockmodel.borders import judge_borders
+from graphspectral.blockmodel.placement import place_freely, place_keeping
+from graphspectral.community.rewirings import beyond_rewirings
+from graphspectral.community.scope import Scope
+from graphspectral.community.search import Proposal
+from graphspectral.community.subdivision import split_at_gaps, split_at_wide_gaps
+from graphspectral.core.arrays import Array
+from graphspectral.core.numbering import renumber
+from graphspectral.results.partition import Partition, make_partition
+
+# A community with this share of the volume is the whole graph, but for a few appendages.
+_NEARLY_ALL = 0.9
+_UNDIVIDED = (
+    "description length: the graph is no more modular than its rewirings; to divide it anyway, "
+    "give k or the objective 'modularity'"
+)
+
+
+def choose_communities(scope: Scope, proposal: Proposal, rng: np.random.Generator) -> Partition:
+    """Split the proposed groups at eigengaps, place the nodes, and judge the borders once more."""
+    graph, level, (counts, owners, labels) = scope.graph, scope.level, proposal[:3]
+    if proposal.n_dropped and np.mean(np.diff(level.graph.indptr) == 1) > 0.5:
+        # A leaf brings as much cost as evidence, so the model is blind to groups of leaves.
+        stars = split_at_wide_gaps(scope.counts, scope.components, rng)
+        if stars.max() > labels.max():
+            return make_partition(
+                graph, scope.on_graph(stars), scope.is_stray, selection="an eigengap"
+            )
+    labels = split_at_gaps(counts, labels, level.graph, owners, rng)[owners]
+    placement = place_freely(graph, scope.on_graph(labels))
+    labels, evidence = _judged(scope, renumber(placement.labels[scope.members])[0])
+    k = int(labels.max()) + 1
+    selection = "description length" if k > 1 else _UNDIVIDED
+    if proposal.n_dropped:
+        evidence[k + proposal.n_dropped] = evidence[k] + proposal.lost
+    volumes = np.bincount(labels, level.volumes)
+    members = np.flatnonzero((volumes >= _NEARLY_ALL * volumes.sum())[labels])
+    if len(members) and (found := beyond_rewirings(level, members, rng)):
+        labels[members] = k + found.labels
+        placement = place_keeping(graph, scope.on_graph(labels))
+        labels, selection = placement.labels[scope.members], "a lead over rewired graphs"
+        evidence = {k: 0.0, k + int(found.labels.max()): found.z_score**2 / 2}
+    details: dict[str, Any] = {"selection": selection, "evidence": evidence}
+    return make_partition(graph, scope.on_graph(labels), scope.is_stray, placement, **details)
+
+
+def _judged(scope: Scope, labels: Array) -> tuple[Array, dict[int, float]]:
+    """Drop borders until all pay; also return the evidence at each k that merging passes."""
+    groups = scope.counts.contracted(labels)
+    while (verdict := judge_borders(groups)).owners.max() + 1 < groups.level.size:
+        groups, labels = groups.contracted(verdict.owners), verdict.owners[labels]
+    totals = np.cumsum(np.append(0, verdict.gains[::-1]))
+    return labels, dict(enumerate(totals.tolist(), scope.n_components))
