@@ -15,7 +15,9 @@ PLANTED = {"planted_100k": (100_000, 20), "planted_1m": (1_000_000, 32)}
 _SETS = {
     "labelled": [
         "karate", "dolphins", "polbooks", "football", "sp_school_day1", "email_eu_core",
-        "polblogs", "cora", "lastfm_asia", "pubmed", "facebook_pages",
+        "polblogs", "cora", "lastfm_asia", "pubmed", "facebook_pages", "reed", "amherst",
+        "sp_highschool", "twitter_uk_mps", "house_bills", "blogcatalog_small", "acm",
+        "amazon_photo", "wiki_uai", "coauthor_cs", "internet_as", "openflights",
     ],
     "social": ["ego_facebook", "blogcatalog", "facebook_pages", "deezer_hu", "com_dblp"],
     "mesh": ["power_grid", "mesh_4elt", "road_usroads", "mesh_wave"],

@@ -61,20 +61,24 @@ class _Beliefs(NamedTuple):
     n_messages: Array
 
 
-def propagate(graph: Csr, degrees: Array, labels: Array, components: Array) -> tuple[Array, Array]:
+def propagate(
+    graph: Csr, degrees: Array, labels: Array, components: Array, is_free: Array | None = None
+) -> tuple[Array, Array]:
     """Return each node's likeliest labels, and their chances. The graph's rows must be sorted.
 
-    Nodes keep to labels from their own component, so none may span two.
+    Nodes keep to labels from their own component, so none may span two. With `is_free`, all other
+    nodes count as sure of their labels.
     """
     size, labels = graph.size, labels.astype(np.int32)
     homes = np.zeros(labels.max() + 1, np.int32)
     homes[labels] = components
     is_open = np.bincount(homes[np.bincount(labels) > 0], minlength=components.max() + 1) > 1
+    is_open = is_open[components] & (degrees > 0) & (True if is_free is None else is_free)
     beliefs = _Beliefs(
         np.full((size, _N_LIKELY), -1, np.int32),
         np.zeros((size, _N_LIKELY), np.float32),
         labels.copy(),
-        np.where(is_open[components] & (degrees > 0), -1.0, np.inf),
+        np.where(is_open, -1.0, np.inf),
         np.full(size, -1, np.int64),
         np.empty((len(graph.indices), _N_LIKELY), np.float32),  # pages are taken only when used
         np.zeros(1, np.int64),
@@ -200,7 +204,7 @@ def _weigh(
         for slot in range(_N_LIKELY):
             label = beliefs.labels[other, slot]
             if label >= 0:
-                nats = math.log1p(model.boosts[label] * beliefs.messages[message, slot])
+                nats = math.log(1 + model.boosts[label] * beliefs.messages[message, slot])
                 count = _add(fields, touched, count, label, share * nats)
     for slot, label in enumerate(beliefs.labels[node]):
         if label >= 0:  # no edge to itself is absent
@@ -307,10 +311,14 @@ def _tell(
             for slot, label in enumerate(theirs):
                 if label >= 0:
                     odds[label] = model.boosts[label] * heard[slot]
+        is_uneven = abs(power - 1) > _NEGLIGIBLE
         told, total = beliefs.messages[beliefs.starts[node] + edge - first], rest + 1e-30
         for slot, label in enumerate(labels):
             if label >= 0:
-                told[slot] = chances[slot] / ((1 + odds[label]) ** power if odds[label] else 1)
+                factor = 1 + odds[label]
+                told[slot] = chances[slot] / (
+                    factor**power if is_uneven and odds[label] else factor
+                )
                 total += told[slot]
         for slot, label in enumerate(labels):
             told[slot] = told[slot] / total if label >= 0 else 0

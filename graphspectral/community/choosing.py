@@ -22,8 +22,13 @@ _UNDIVIDED = (
 )
 
 
-def choose_communities(scope: Scope, proposal: Proposal, rng: np.random.Generator) -> Partition:
-    """Split the proposed groups at eigengaps, place the nodes, and judge the borders once more."""
+def choose_communities(
+    scope: Scope, proposal: Proposal, rng: np.random.Generator, is_free: Array | None = None
+) -> Partition:
+    """Split the proposed groups at eigengaps, place the nodes, and judge the borders once more.
+
+    With `is_free` only those nodes are placed, and probabilities wait until they are asked for.
+    """
     graph, level, (counts, owners, labels) = scope.graph, scope.level, proposal[:3]
     if proposal.n_dropped and np.mean(np.diff(level.graph.indptr) == 1) > 0.5:
         # A leaf brings as much cost as evidence, so the model is blind to groups of leaves.
@@ -33,7 +38,7 @@ def choose_communities(scope: Scope, proposal: Proposal, rng: np.random.Generato
                 graph, scope.on_graph(stars), scope.is_stray, selection="an eigengap"
             )
     labels = split_at_gaps(counts, labels, level.graph, owners, rng)[owners]
-    placement = place_freely(graph, scope.on_graph(labels))
+    placement = place_freely(graph, scope.on_graph(labels), is_free)
     labels, evidence = _judged(scope, renumber(placement.labels[scope.members])[0])
     k = int(labels.max()) + 1
     selection = "description length" if k > 1 else _UNDIVIDED
@@ -46,8 +51,9 @@ def choose_communities(scope: Scope, proposal: Proposal, rng: np.random.Generato
         placement = place_keeping(graph, scope.on_graph(labels))
         labels, selection = placement.labels[scope.members], "a lead over rewired graphs"
         evidence = {k: 0.0, k + int(found.labels.max()): found.z_score**2 / 2}
+    beliefs = placement if is_free is None else None
     details: dict[str, Any] = {"selection": selection, "evidence": evidence}
-    return make_partition(graph, scope.on_graph(labels), scope.is_stray, placement, **details)
+    return make_partition(graph, scope.on_graph(labels), scope.is_stray, beliefs, **details)
 
 
 def _judged(scope: Scope, labels: Array) -> tuple[Array, dict[int, float]]:

@@ -17,7 +17,7 @@ from graphspectral.multilevel.coarsening import Level
 from graphspectral.multilevel.grouping import of_groups
 from graphspectral.multilevel.merging import exactly_k
 from graphspectral.multilevel.objectives import Objective
-from graphspectral.multilevel.refinement import refine, value_of
+from graphspectral.multilevel.refinement import best_combination, refine
 from graphspectral.runtime.threads import in_parallel_seeded
 
 _MOST_VECTORS = 60  # with more, eigenvectors cost more than all the rest, and seldom win
@@ -49,18 +49,16 @@ def fit_communities(
     def polish(start: Array, rng: np.random.Generator) -> Array:
         return polished(level, start, goal, rng)
 
-    def score(labels: Array) -> float:
-        return (
-            value_of(level, labels, objective) if objective else evidence(counts.contracted(labels))
-        )
-
     starts = [exactly_k(level, groups, None, k, None)]
     if groups.max() + 1 > k:
         starts.append(exactly_k(level, groups, None, k, goal(groups)))
     if k <= _MOST_VECTORS:
         rounded = spectral_start(counts, k, recipe, rng)
         starts.append(exactly_k(level, rounded, components, k, None))
-    return max(in_parallel_seeded(polish, starts, rng), key=score)[owners]
+    found = in_parallel_seeded(polish, starts, rng)
+    if objective:
+        return best_combination(level, found, objective, rng)[owners]
+    return max(found, key=lambda labels: evidence(counts.contracted(labels)))[owners]
 
 
 def polished(

@@ -44,11 +44,12 @@ def propose(
     owners = groups if owners is None else groups[owners]
     level = coarse.level
     objective = modularity_objective(1, level.volumes.sum())
-    if start is None:  # two climbs seldom make the same mistake
-        climbs = in_parallel(partial(refine, level, np.arange(level.size), objective), rng.spawn(2))
+    labels = np.arange(level.size) if start is None else of_groups(start, owners, level.size)
+    if start is None and level.size == len(owners):  # as core groups do, hear a second search
+        climbs = in_parallel(partial(refine, level, labels, objective), rng.spawn(2))
         labels = best_combination(level, climbs, objective, rng)
     else:
-        labels = refine(level, of_groups(start, owners, level.size), objective, rng)
+        labels = refine(level, labels, objective, rng)
     labels = find_components(level.graph, labels).labels
     verdict = judge_borders(coarse.contracted(labels))
     n_dropped = int(labels.max() - verdict.owners.max())

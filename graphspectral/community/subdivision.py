@@ -89,22 +89,24 @@ def _descend(
         parts[members] = parts.max() + 1 + finer
         has_changed = np.bincount(own, _has_sibling(earlier, finer)) > 0
         apart = _assortativity(whole.level, own, finer) * has_changed
-        if not (is_tried := (apart > np.sin(least_gap))[own]).any():
-            break
-        blocks = np.full(len(labels), -1)
-        blocks[members[is_tried]] = tried = renumber(finer[is_tried])[0]
-        values = BlockLanczos(graph, blocks[owners], REGULARIZATION, _LANCZOS_STEPS).values()
-        left = np.zeros(len(apart))
-        np.maximum.at(left, own[is_tried], values[tried])
-        is_split = is_tried & (_angles(left) - _angles(apart) > least_gap)[own]
+        is_split, sizes = (apart > np.sin(least_gap))[own], np.bincount(finer, inside.sizes)
+        by_size = np.argsort(sizes, kind="stable")
+        largest = of_groups(by_size, of_groups(own, finer, len(sizes))[by_size], len(apart))
+        # Most communities fail on their largest part alone, which spares solving for the others.
+        for is_tried in (finer == largest[own], finer != largest[own]):
+            if (is_tried := is_tried & is_split).any():
+                blocks = np.full(len(labels), -1)
+                blocks[members[is_tried]] = tried = renumber(finer[is_tried])[0]
+                left = BlockLanczos(graph, blocks[owners], REGULARIZATION, _LANCZOS_STEPS).values()
+                gaps = _angles(left)[tried] - _angles(apart)[own[is_tried]]
+                is_split &= np.bincount(own[is_tried], gaps <= least_gap, len(apart))[own] == 0
         found[members[is_split]] = parts[members[is_split]]
         # Parts that are all but cut off may be many small groups each, so they are divided again.
         # The bottom of any nest is cliques, though, so from here on the gap must be wide.
         members, least_gap = members[~is_split & (apart > _WIDE_GAP)[own]], _WIDE_GAP
         if not len(members):
-            break
+            return renumber(found)[0]
         inside, whole = counts.inside(members, parts), counts.inside(members, labels)
-    return renumber(found)[0]
 
 
 def _angles(eigenvalues: Array) -> Array:

@@ -64,11 +64,13 @@ def follow(
     labels = renumber(overlay([labels[scope.members], scope.components]))[0]
     changes = abs(graph.degrees - np.where(is_member, earlier.graph.degrees[rows], 0))
     owners = _movable_groups(scope, labels, changes[scope.members], rng)
+    is_free = changes > 0
+    is_free[scope.members] |= np.bincount(owners)[owners] == 1
     if k is None:
-        found = _with_any_k(scope, labels, owners, resolution, rng)
+        found = _with_any_k(scope, labels, owners, is_free, resolution, rng)
         found = replace(found, selection=found.selection or earlier.selection)
     else:
-        found = _with_k(scope, labels, owners, k, resolution, rng)
+        found = _with_k(scope, labels, owners, is_free, k, resolution, rng)
     return found.renumbered(_inherited_numbers(found, known))
 
 
@@ -98,13 +100,18 @@ def _movable_groups(scope: Scope, labels: Array, changes: Array, rng: np.random.
 
 
 def _with_any_k(
-    scope: Scope, labels: Array, owners: Array, resolution: float | None, rng: np.random.Generator
+    scope: Scope,
+    labels: Array,
+    owners: Array,
+    is_free: Array,
+    resolution: float | None,
+    rng: np.random.Generator,
 ) -> Partition:
     level = scope.level
     if scope.graph.signed:
         labels = choose_camps(level, rng, labels)
     elif resolution is None:
-        return choose_communities(scope, propose(scope.counts, rng, labels, owners), rng)
+        return choose_communities(scope, propose(scope.counts, rng, labels, owners), rng, is_free)
     else:
         labels = find_components(
             level.graph, climb_modularity(level, resolution, rng, labels)
@@ -118,6 +125,7 @@ def _with_k(
     scope: Scope,
     labels: Array,
     owners: Array,
+    is_free: Array,
     k: int,
     resolution: float | None,
     rng: np.random.Generator,
@@ -137,8 +145,8 @@ def _with_k(
     if objective:
         improve(level, labels, objective, visiting_order(level.size, rng))
         return make_partition(graph, scope.on_graph(labels), scope.is_stray, resolution=resolution)
-    placement = place_keeping(graph, scope.on_graph(labels))
-    return make_partition(graph, placement.labels, scope.is_stray, placement)
+    placed = place_keeping(graph, scope.on_graph(labels), is_free).labels
+    return make_partition(graph, placed, scope.is_stray)
 
 
 def _inherited_numbers(found: Partition, known: Array) -> Array:

@@ -2,8 +2,11 @@ import io
 
 import networkx as nx
 import numpy as np
+import pandas as pd
+import pytest
 
 import graphspectral as gs
+from graphspectral.cli import main
 from tests.families import accuracy, as_sets, block_model
 
 
@@ -42,3 +45,30 @@ def test_a_rectangular_matrix_with_an_empty_row():
 
 def test_konect_two_mode_ids_stay_apart():
     assert set(gs.read(io.StringIO("% bip unweighted\n1 1\n2 1\n")).nodes) == {"u1", "u2", "v1"}
+
+
+def test_k_is_chosen():
+    arcs, blocks = cyclic_blocks()
+    for side in gs.coclusters(arcs):
+        assert side.n_communities == 3
+        assert gs.compare(side, blocks).ami > 0.95
+
+
+def test_the_summary_counts_links_to_the_other_side():
+    matrix = np.array([[1, 1, 0, 0], [3, 2, 1, 0], [2, 1, 0, 0], [0, 0, 2, 2], [0, 0, 1, 4]])
+    rows, columns = gs.coclusters(matrix, 2)
+    table = rows.summary()
+    assert table["volume"].tolist() == [11, 9]
+    assert table["top_members"].tolist() == [[1, 2, 0], [4, 3]]
+    assert table["density"].tolist() == pytest.approx([10 / 6, 9 / 4])
+    assert columns.summary()["volume"].tolist() == [10, 10]
+
+
+def test_a_node_that_never_sends_has_no_row_community(tmp_path):
+    arcs = nx.DiGraph(nx.barbell_graph(5, 0))
+    arcs.add_edges_from((sender, silent) for sender in range(3) for silent in "abc")
+    gs.write(gs.as_graph(arcs), tmp_path / "arcs.csv")
+    assert main(["coclusters", str(tmp_path / "arcs.csv"), "-o", str(tmp_path / "out.csv")]) == 0
+    table = pd.read_csv(tmp_path / "out.csv", index_col="node")
+    assert table.index[table["row"].isna()].tolist() == list("abc")
+    assert set(table["row"].dropna()) == set(table["column"]) == {0, 1}

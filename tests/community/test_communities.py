@@ -196,6 +196,7 @@ def test_bad_options_are_named(options):
 
 
 def test_political_blogs(data):
+    """Modularity misplaces 58; the further three are nodes whose odds are under 55 to 45."""
     graph, sides = labelled(data, "polblogs")
     misplaced = np.count_nonzero(gs.communities(graph, 2).labels != sides)
     assert min(misplaced, 1222 - misplaced) <= 61
@@ -204,3 +205,31 @@ def test_political_blogs(data):
 def test_football_conferences(data):
     graph, conferences = labelled(data, "football")
     assert ami(conferences, gs.communities(graph).labels) > 0.85
+
+
+def test_an_option_at_its_default_value_changes_nothing():
+    graph = gs.planted_partition(1500, 6, mean_degree=6, mixing=0.45).largest_component()
+    plain = gs.communities(graph, 9)
+    assert (
+        plain == gs.communities(graph, 9, assign="kmeans") == gs.communities(graph, 9, n_vectors=9)
+    )
+
+
+def test_small_blocks_are_split_off_at_an_eigengap():
+    graph = gs.planted_partition(20_000, 400, mean_degree=10, mixing=0.3).largest_component()
+    assert gs.communities(graph, objective="modularity").n_communities < 250
+    assert gs.communities(graph).n_communities == pytest.approx(400, abs=8)
+
+
+def test_groups_that_nest_without_a_gap_are_not_split():
+    grid = nx.grid_2d_graph(60, 60)
+    assert len(gs.communities(grid)) < 1.3 * len(gs.communities(grid, objective="modularity"))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_evidence_peaks_at_the_k_returned(seed):
+    rng = np.random.default_rng(seed)
+    options = {"mean_degree": rng.uniform(2, 10), "mixing": rng.uniform(0, 0.6), "rng": rng}
+    graph = gs.planted_partition(int(rng.integers(20, 600)), int(rng.integers(1, 12)), **options)
+    found = gs.communities(graph)
+    assert max(found.evidence, key=found.evidence.get) == found.n_communities

@@ -36,3 +36,10 @@ def test_local_edge_cases():
     assert gs.local_community(graph, ["a", "z"]) == {"a", "b", "z"}
     with pytest.raises(gs.InputError, match="no node 'q'"):
         gs.local_community(graph, ["q"])
+
+
+def test_the_nearest_clear_community_comes_before_a_larger_and_better_one():
+    family = nx.ring_of_cliques(4, 8)
+    graph = nx.disjoint_union(family, nx.complete_graph(60))
+    graph.add_edges_from([(20, 40), *((node, node + 8) for node in range(4))])
+    assert gs.local_community(graph, [6]) == set(range(8))

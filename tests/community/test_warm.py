@@ -1,8 +1,12 @@
+from itertools import product
+
+import networkx as nx
 import numpy as np
 import pytest
+import scipy.sparse as sp
 
 import graphspectral as gs
-from tests.families import accuracy
+from tests.families import accuracy, labelled
 
 
 @pytest.fixture(scope="module")
@@ -33,3 +37,45 @@ def test_warm_features_keep_their_axes(before_and_after):
     found = gs.embed(after, 16, start=earlier)
     assert np.median((found.rows(shared) * earlier.rows(shared)).sum(axis=1)) > 0.95 * 1.6**2
     assert accuracy(found.rows(shared), before.columns["block"][8:]) > 0.98
+
+
+def test_communities_merge_split_and_dissolve_and_the_others_keep_their_labels():
+    graph = nx.ring_of_cliques(6, 12)
+    earlier = gs.communities(graph)
+    graph.add_edges_from(product(range(12), range(12, 24)))
+    graph.remove_edges_from(product(range(26, 31), range(31, 36)))
+    graph.remove_edges_from(product(range(24, 26), range(31, 36)))
+    graph.add_edge(25, 35)
+    graph.remove_nodes_from(range(38, 48))
+    found = gs.communities(graph, start=earlier)
+    assert found.label_of(5) == found.label_of(17)
+    assert found.label_of(28) != found.label_of(33)
+    assert found.n_communities == 5
+    assert [found.label_of(node) for node in (5, 28, 54)] == [0, 2, 4]
+
+
+def test_k_stays_when_a_community_has_gone():
+    graph = nx.ring_of_cliques(4, 8)
+    earlier = gs.communities(graph, 4)
+    assert gs.communities(graph.subgraph(range(24)), 4, start=earlier).n_communities == 4
+
+
+def test_twenty_small_steps_end_as_well_as_a_cold_search(data):
+    edges = sp.triu(labelled(data, "lastfm_asia")[0].adjacency, format="coo")
+    order, found = np.random.default_rng(0).permutation(edges.nnz), None
+    for percent in range(80, 101):
+        kept = order[: edges.nnz * percent // 100]
+        graph = sp.coo_array((edges.data[kept], (edges.row[kept], edges.col[kept])), edges.shape)
+        found = gs.communities(graph, start=found)
+    cold = gs.communities(graph)
+    assert found.modularity > cold.modularity - 0.003
+    assert abs(found.n_communities - cold.n_communities) <= 5
+
+
+def test_the_books_in_turn(data):
+    found = None
+    for book in range(1, 5):
+        graph = gs.read(data / f"graphs/asoiaf/book{book}.csv")
+        found = gs.communities(graph, start=found)
+        assert found.modularity > gs.communities(graph).modularity - 0.02
+        assert all(nx.is_connected(graph.to_networkx().subgraph(part)) for part in found)
