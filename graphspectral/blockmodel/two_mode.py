@@ -29,7 +29,7 @@ def _likeliest(links: sp.csr_array, labels: Array, k: int) -> Array:
     """Give each row of links the group whose profile explains it best, unless one would empty."""
     profiles = (indicator(labels, k).T @ links).toarray()
     profiles += links.sum(axis=0) / len(labels) + 1e-300  # one average row, so that no rate is 0
-    nats = np.log(profiles / profiles.sum(axis=1, keepdims=True)).T.copy()
+    nats = (np.log(profiles) - np.log(profiles.sum(axis=1, keepdims=True))).T.copy()
     step = _CHUNK_VALUES // k
     chunks = (links[first : first + step] @ nats for first in range(0, len(labels), step))
     better = np.concatenate([chunk.argmax(axis=1) for chunk in chunks])

@@ -12,13 +12,17 @@ from graphspectral.community.search import Proposal
 from graphspectral.community.subdivision import split_at_gaps, split_at_wide_gaps
 from graphspectral.core.arrays import Array
 from graphspectral.core.numbering import renumber
+from graphspectral.multilevel.coarsening import Level
+from graphspectral.multilevel.grouping import visiting_order
+from graphspectral.multilevel.moves import improve
+from graphspectral.multilevel.objectives import cut_objective
 from graphspectral.results.partition import Partition, make_partition
 
 # A community with this share of the volume is the whole graph, but for a few appendages.
 _NEARLY_ALL = 0.9
 _UNDIVIDED = (
-    "description length: the graph is no more modular than its rewirings; to divide it anyway, "
-    "give k or the objective 'modularity'"
+    "description length: the graph is a tree, or no more modular than its rewirings; to divide it "
+    "anyway, give k or the objective 'modularity'"
 )
 
 
@@ -38,22 +42,39 @@ def choose_communities(
                 graph, scope.on_graph(stars), scope.is_stray, selection="an eigengap"
             )
     labels = split_at_gaps(counts, labels, level.graph, owners, rng)[owners]
+    labels = _with_tight_appendages(scope, labels, rng)
     placement = place_freely(graph, scope.on_graph(labels), is_free)
     labels, evidence = _judged(scope, renumber(placement.labels[scope.members])[0])
     k = int(labels.max()) + 1
     selection = "description length" if k > 1 else _UNDIVIDED
     if proposal.n_dropped:
         evidence[k + proposal.n_dropped] = evidence[k] + proposal.lost
-    volumes = np.bincount(labels, level.volumes)
-    members = np.flatnonzero((volumes >= _NEARLY_ALL * volumes.sum())[labels])
+    members = np.flatnonzero(_in_nearly_all(level, labels))
     if len(members) and (found := beyond_rewirings(level, members, rng)):
         labels[members] = k + found.labels
+        labels = _with_tight_appendages(scope, renumber(labels)[0], rng)
         placement = place_keeping(graph, scope.on_graph(labels))
         labels, selection = placement.labels[scope.members], "a lead over rewired graphs"
         evidence = {k: 0.0, k + int(found.labels.max()): found.z_score**2 / 2}
     beliefs = placement if is_free is None else None
     details: dict[str, Any] = {"selection": selection, "evidence": evidence}
     return make_partition(graph, scope.on_graph(labels), scope.is_stray, beliefs, **details)
+
+
+def _in_nearly_all(level: Level, labels: Array) -> Array:
+    volumes = np.bincount(labels, level.volumes)
+    return (volumes >= _NEARLY_ALL * volumes.sum())[labels]
+
+
+def _with_tight_appendages(scope: Scope, labels: Array, rng: np.random.Generator) -> Array:
+    """Appendages alone set the rate between groups, so one hub in them hides its own misfit. A low
+    cut finds it, and the evidence decides.
+    """
+    if not labels.any() or not _in_nearly_all(scope.level, labels).any():
+        return labels
+    tight = labels.copy()
+    improve(scope.level, tight, cut_objective(), visiting_order(len(labels), rng))
+    return max(tight, labels, key=lambda found: max(_judged(scope, found)[1].values()))
 
 
 def _judged(scope: Scope, labels: Array) -> tuple[Array, dict[int, float]]:

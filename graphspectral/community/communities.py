@@ -9,7 +9,14 @@ from graphspectral.io.convert import as_graph
 from graphspectral.linalg.operator import REGULARIZATION
 from graphspectral.results.partition import Partition
 from graphspectral.runtime.dispatch import dispatched
-from graphspectral.runtime.errors import InputError, Option, check_choice, check_count, check_number
+from graphspectral.runtime.errors import (
+    InputError,
+    Option,
+    check_choice,
+    check_count,
+    check_number,
+    named,
+)
 from graphspectral.runtime.seeds import Seed, generator_of
 from graphspectral.runtime.threads import using_threads
 
@@ -62,7 +69,7 @@ def communities(
         False returns the spectral start as it is.
     start : Partition, optional
         The result for an earlier state of the graph. The search starts from it, and the
-        communities that survive keep their labels.
+        communities that survive keep their labels. One found by modularity keeps that objective.
     rng : int or numpy.random.Generator, optional
         The seed.
     n_jobs : int, optional
@@ -104,6 +111,9 @@ def _resolution_of(objective: str, resolution: float | None) -> float | None:
         return check_number("resolution", 1 if resolution is None else resolution)
     if resolution is not None:
         raise InputError(
-            "resolution belongs to ", Option("objective", "modularity"), "; pass that too"
+            named("resolution"),
+            " belongs to ",
+            Option("objective", "modularity"),
+            "; pass that too",
         )
     return None

@@ -16,6 +16,8 @@ from graphspectral.runtime.errors import InputError, check_number, counted, list
 from graphspectral.runtime.kernels import kernel
 from graphspectral.scores.totals import share
 
+_TOUCHED, _LEAST_LIMIT = 1e-300, 1e-200  # a mere touch must never call for a push
+_CLEAR = 0.5  # the share of what chance would cut
 _RISE = 1.3  # one hub from outside can raise a cut by less, in the middle of a community
 
 
@@ -119,17 +121,20 @@ def _search(graph: Graph, starts: Array, alpha: float, epsilon: float) -> tuple[
     cuts, heads, tails = sweep_profile(
         inner, np.arange(len(ranking)), degrees[ranking], scratch.volume
     )
-    # Past half of the graph, a low conductance would describe the other side.
-    allowed = slice(len(starts) - 1, max(len(starts), int(np.sum(heads <= tails * (1 + 1e-9)))))
-    cuts, heads, tails = cuts[allowed], heads[allowed], tails[allowed]
-    best = _first_clear_dip(share(cuts, heads) + share(cuts, tails))
-    return ranking[: len(starts) + best], float(share(cuts, np.minimum(heads, tails))[best])
+    profile, first = share(cuts, heads) + share(cuts, tails), len(starts) - 1
+    # Past half of the graph a low cut describes the other side, so that is the last resort.
+    stop = max(len(starts), int(np.sum(heads <= tails * (1 + 1e-9))))
+    whole = int(np.sum(tails > 1e-9 * heads))
+    if profile[first:stop].min() >= _CLEAR > profile[stop:whole].min(initial=np.inf):
+        stop = whole
+    best = first + _first_clear_dip(profile[first:stop])
+    return ranking[: best + 1], float(share(cuts, np.minimum(heads, tails))[best])
 
 
 def _first_clear_dip(profile: Array) -> int:
-    """A dip is clear if it cuts under half of what chance would, and the cut then rises again."""
+    """A dip is clear if it cuts far less than chance would, and the cut then rises again."""
     lowest = np.minimum.accumulate(profile)
-    is_past = (lowest < 0.5) & (profile > _RISE * lowest)
+    is_past = (lowest < _CLEAR) & (profile > _RISE * lowest)
     return int(profile[: is_past.argmax() or None].argmin())
 
 
@@ -140,7 +145,7 @@ def _push(graph: Csr, scratch: _Scratch, starts: Array, alpha: float, threshold:
     head = n_waiting = n_touched = 0
     for seed in starts:
         ring[n_waiting] = touched[n_touched] = seed
-        masses[seed, 0] = max(masses[seed, 0], threshold * masses[seed, 2])  # marks it as waiting
+        masses[seed, 0] = max(masses[seed, 0], threshold * masses[seed, 2], _LEAST_LIMIT)  # waits
         n_waiting += 1
         n_touched += 1
     kept = 2 * alpha / (1 + alpha)  # what a lazy walk leaves behind if it is pushed without end
@@ -151,8 +156,8 @@ def _push(graph: Csr, scratch: _Scratch, starts: Array, alpha: float, threshold:
         flow, masses[node, 0] = (1 - kept) * masses[node, 0] / masses[node, 2], 0.0
         for edge in edges_of(graph, node):
             other = graph.indices[edge]
-            before, limit = masses[other, 0], threshold * masses[other, 2]
-            masses[other, 0] = max(before + flow * graph.weights[edge], 1e-300)
+            before, limit = masses[other, 0], max(threshold * masses[other, 2], _LEAST_LIMIT)
+            masses[other, 0] = max(before + flow * graph.weights[edge], _TOUCHED)
             if before == 0 and masses[other, 1] == 0:
                 touched[n_touched] = other
                 n_touched += 1

@@ -110,7 +110,9 @@ def _clusters(scope: Scope, k: int, recipe: Recipe, rng: np.random.Generator) ->
     """Merge the clusters that bottlenecks set apart, or cut them further, for a low cut."""
     level, objective = scope.level, cut_objective()
     labels = find_clusters(level, rng)
-    if (count := int(labels.max()) + 1) < k:
+    if (count := int(labels.max()) + 1) == k:
+        return labels
+    if count < k:
         apart = scope.counts.inside(np.arange(level.size), labels)
         scope = scope._replace(counts=apart, components=labels, n_components=count)
         labels = fit_communities(scope, propose(apart, rng), k, recipe, rng, objective)

@@ -27,6 +27,7 @@ from graphspectral.multilevel.objectives import Objective, modularity_objective
 from graphspectral.multilevel.placing import extend_labels
 from graphspectral.results.partition import Partition, make_partition
 from graphspectral.runtime.errors import InputError
+from graphspectral.scores.totals import outward_weights
 
 # A community is searched again, node by node, once for each such share of it that changes. Until
 # then it moves as a whole, which is what makes a warm start quick.
@@ -44,25 +45,30 @@ def follow(
 
     The number of communities is chosen again if it was chosen before, and otherwise stays.
     """
-    if not isinstance(earlier, Partition) or k not in (None, earlier.n_communities):
-        raise InputError("start must be a Partition, with k communities if k is given")
+    if not isinstance(earlier, Partition):
+        raise InputError("start must be a Partition")
     resolution = earlier.resolution if resolution is None else resolution
     rows = rows_among(graph.nodes, earlier.nodes)
     is_member = (rows >= 0) & ~earlier.is_stray[rows] & (graph.degrees > 0)
     if not is_member.any():
         raise InputError("no node with an edge is in a community of `start`; do the names match?")
     known, components = np.where(is_member, earlier.labels[rows], -1), graph.components.labels
-    if earlier.selection is None:
+    if k is None and earlier.selection is None:
         k = earlier.n_communities
     scope = scope_of(graph, sizeable_components(graph) if k is None else _homes(known, components))
-    if graph.from_vectors or scope.level.size < (k or 0):
+    if graph.from_vectors or (k is not None and not _can_keep_k(scope, earlier, k)):
         cold = (
             with_k(graph, k, Recipe(resolution), rng) if k else with_any_k(graph, resolution, rng)
         )
         return cold.renumbered(_inherited_numbers(cold, known))
     labels = extend_labels(graph.csr, known, components, earlier.n_communities)
+    # An edge that moves to another community can leave all degrees as they were.
+    cuts = outward_weights(earlier.graph.csr, earlier.labels)
+    changes = np.maximum(
+        abs(graph.degrees - is_member * earlier.graph.degrees[rows]),
+        abs(outward_weights(graph.csr, labels) - is_member * cuts[rows]),
+    )
     labels = renumber(overlay([labels[scope.members], scope.components]))[0]
-    changes = abs(graph.degrees - np.where(is_member, earlier.graph.degrees[rows], 0))
     owners = _movable_groups(scope, labels, changes[scope.members], rng)
     is_free = changes > 0
     is_free[scope.members] |= np.bincount(owners)[owners] == 1
@@ -72,6 +78,15 @@ def follow(
     else:
         found = _with_k(scope, labels, owners, is_free, k, resolution, rng)
     return found.renumbered(_inherited_numbers(found, known))
+
+
+def _can_keep_k(scope: Scope, earlier: Partition, k: int) -> bool:
+    """A stray that is larger than any before may deserve one of the k communities."""
+    components = scope.graph.components
+    is_sizeable = sizeable_components(scope.graph)[components.labels]
+    largest = np.bincount(components.labels[scope.is_stray & is_sizeable]).max(initial=0)
+    before = np.bincount(earlier.labels[earlier.is_stray]).max(initial=0)
+    return k == earlier.n_communities and k <= scope.level.size and largest <= before
 
 
 def _homes(known: Array, components: Array) -> Array:

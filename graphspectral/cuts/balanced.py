@@ -13,7 +13,7 @@ from graphspectral.multilevel.coarsening import Level, level_totals
 from graphspectral.multilevel.grouping import coarsen
 from graphspectral.multilevel.objectives import Objective, cut_objective
 from graphspectral.multilevel.refinement import best_combination, refine, value_of
-from graphspectral.runtime.errors import InputError
+from graphspectral.runtime.errors import InputError, named
 from graphspectral.runtime.progress import progress
 from graphspectral.runtime.threads import in_parallel
 
@@ -48,7 +48,10 @@ def balanced_cut(level: Level, k: int, imbalance: float, rng: np.random.Generato
             return labels
     raise InputError(
         f"found no {k} parts with volumes within {imbalance:g} of their mean, {mean:g}, when one "
-        f"node alone has up to {level.volumes.max():g}; raise imbalance or lower k"
+        f"node alone has up to {level.volumes.max():g}; raise ",
+        named("imbalance"),
+        " or lower ",
+        named("k"),
     )
 
 

@@ -73,6 +73,7 @@ class GraphEstimator(BaseEstimator):
     def _other_kernel(self, X: Any, options: dict[str, Any]) -> Array:
         if callable(self.affinity):
             options = getattr(self, "kernel_params", None) or {}
+        options = {name: value for name, value in options.items() if value is not None}
         return np.asarray(pairwise_kernels(X, metric=self.affinity, filter_params=True, **options))
 
     def _links(self, X: Any) -> sp.csr_array:

@@ -64,7 +64,7 @@ def agglomerate(level: Level, objective: Objective | None = None, k: int = 1) ->
         np.full(size, -1),
         rows.copy(),
         rows,
-        level.volumes / (1 if objective else np.sqrt(level.volumes.sum())),
+        level.volumes / (1 if objective else np.sqrt(level.volumes.sum()) or 1),
         level.degrees.copy(),
         np.empty(size, np.int32),
         np.full(size, -np.inf),

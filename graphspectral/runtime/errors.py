@@ -19,6 +19,11 @@ class Option(NamedTuple):
         return self.in_python or f"{self.name}={'' if self.value is ... else repr(self.value)}"
 
 
+def named(name: str) -> Option:
+    """Return an option as the subject of a sentence, where Python shows no equals sign."""
+    return Option(name, in_python=name)
+
+
 Message: TypeAlias = tuple[str | Option, ...]
 
 
@@ -47,7 +52,7 @@ class ConvergenceError(GraphSpectralError):
 def check_count(name: str, value: Any, most: float = math.inf, why: str = "") -> int:
     """Return the value if it is a whole number from 1 to `most`; `why` explains that limit."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
+        raise InputError(named(name), f" must be a whole number of at least 1, not {value!r}")
     if int(value) > most:
         raise InputError(Option(name, int(value)), f" is more than {most}: {why}")
     return int(value)
@@ -57,7 +62,7 @@ def check_number(name: str, value: Any, least: float = 0, most: float = math.inf
     """Return the value if it is a finite number from `least` to `most`."""
     if not isinstance(value, Real) or not math.isfinite(value) or not least <= float(value) <= most:
         bounds = f"from {least:g} to {most:g}" if most < math.inf else f"of at least {least:g}"
-        raise InputError(f"{name} must be a number {bounds}, not {value!r}")
+        raise InputError(named(name), f" must be a number {bounds}, not {value!r}")
     return float(value)
 
 
@@ -65,7 +70,9 @@ def check_choice(name: str, value: Any, choices: Iterable[str]) -> None:
     """Refuse a value that is not one of the choices."""
     choices = list(choices)
     if value not in choices:
-        raise InputError(f"{name} must be one of {listing(choices, len(choices))}, not {value!r}")
+        raise InputError(
+            named(name), f" must be one of {listing(choices, len(choices))}, not {value!r}"
+        )
 
 
 def listing(items: Iterable[Any], most: int = 5) -> str:

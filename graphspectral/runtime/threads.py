@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from numpy.random import Generator
 
-from graphspectral.runtime.errors import InputError
+from graphspectral.runtime.errors import InputError, named
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -122,7 +122,7 @@ def using_threads(n_jobs: int | None) -> Iterator[None]:
     if n_jobs is None:
         n_jobs = n_threads()
     elif not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise InputError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}")
+        raise InputError(named("n_jobs"), f" must be a whole number other than 0, not {n_jobs!r}")
     count = n_jobs if n_jobs > 0 else max(1, _n_cores() + 1 + n_jobs)
     with _allowing(count), _process.serial_blas():
         yield

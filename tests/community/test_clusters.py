@@ -56,3 +56,14 @@ def test_a_dense_kernel_is_thinned_to_its_neighbours():
 def test_a_stored_graph_is_still_one_of_vectors(tmp_path):
     gs.save(gs.knn_graph(SHAPES["Gaussian"](500, 0)[0]), tmp_path / "cloud.npz")
     assert gs.communities(gs.load(tmp_path / "cloud.npz").largest_component()).n_communities == 1
+
+
+def test_giving_the_number_that_would_be_chosen_changes_nothing():
+    points, truth = SHAPES["moons"](500, 0)
+    labels = SpectralClustering(2, affinity="rbf").fit_predict(points)
+    assert gs.compare(labels, truth).ari == 1
+
+
+def test_a_kernel_of_scikit_learn_keeps_its_own_default_gamma():
+    points = np.repeat([[9.0, 1], [1, 9]], 15, 0) + np.random.default_rng(0).random((30, 2))
+    assert SpectralClustering(2, affinity="chi2").fit_predict(points).sum() == 15

@@ -43,3 +43,15 @@ def test_the_nearest_clear_community_comes_before_a_larger_and_better_one():
     graph = nx.disjoint_union(family, nx.complete_graph(60))
     graph.add_edges_from([(20, 40), *((node, node + 8) for node in range(4))])
     assert gs.local_community(graph, [6]) == set(range(8))
+
+
+@pytest.mark.parametrize("bridges", [[], [(0, 30)]])
+def test_a_community_may_hold_most_of_the_graph(bridges):
+    graph = nx.disjoint_union(nx.complete_graph(30), nx.complete_graph(10))
+    graph.add_edges_from(bridges)
+    assert gs.local_community(graph, [3]) == set(range(30))
+
+
+def test_the_search_ends_whatever_the_range_of_the_weights():
+    edges = [(0, 1, 1e-100), (1, 2, 1e-100), (0, 2, 1e-100), (3, 4, 1e200)]
+    assert gs.local_community(edges, [0]) == {0, 1, 2}

@@ -160,3 +160,10 @@ def test_dorne(data):
     found = gs.local_community(books, ["Doran-Martell"])
     assert 15 <= len(found) <= 35
     assert {"Arianne-Martell", "Areo-Hotah", "Obara-Sand"} <= found
+
+
+@pytest.mark.parametrize(("large", "small"), [(200, 4), (300, 5), (500, 6), (1000, 4)])
+def test_a_small_clique_does_not_take_the_hub_that_it_hangs_from(large, small):
+    graph = nx.disjoint_union(nx.complete_graph(large), nx.complete_graph(small))
+    graph.add_edge(0, large)
+    assert list(gs.communities(graph)) == [set(range(large)), set(range(large, large + small))]

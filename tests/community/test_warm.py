@@ -79,3 +79,23 @@ def test_the_books_in_turn(data):
         found = gs.communities(graph, start=found)
         assert found.modularity > gs.communities(graph).modularity - 0.02
         assert all(nx.is_connected(graph.to_networkx().subgraph(part)) for part in found)
+
+
+def test_edges_that_move_are_noticed_though_no_degree_changes():
+    before = nx.ring_of_cliques(4, 20)
+    after = nx.relabel_nodes(before, {5: 25, 25: 5})
+    found = gs.communities(after, start=gs.communities(before, 4))
+    assert found.label_of(5) == found.label_of(22) != found.label_of(25) == found.label_of(2)
+
+
+def test_a_large_new_component_is_no_stray():
+    graph = nx.ring_of_cliques(4, 10)
+    earlier = gs.communities(graph, 4)
+    graph.remove_nodes_from(range(10))
+    graph.add_edges_from(nx.complete_graph(range(100, 130)).edges)
+    assert sorted(map(len, gs.communities(graph, start=earlier))) == [10, 10, 10, 30]
+
+
+def test_k_may_differ_from_the_earlier_one():
+    graph = nx.ring_of_cliques(4, 10)
+    assert gs.communities(graph, 4, start=gs.communities(graph, 2)).sizes.tolist() == [10] * 4
