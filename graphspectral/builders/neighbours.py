@@ -13,6 +13,7 @@ from graphspectral.runtime.extras import import_extra
 from graphspectral.runtime.seeds import Seed, generator_of
 from graphspectral.runtime.threads import n_threads
 
+EUCLIDEAN = ("euclidean", "l2", "minkowski")
 _MOST_TREE_DIMENSIONS = 15
 
 
@@ -25,10 +26,21 @@ def refusing_bad_input(advice: str = "") -> Iterator[None]:
         raise InputError(str(error).partition("\n")[0] + advice) from None
 
 
+def centred(points: Array) -> Array:
+    """Move the points to the origin: distances from dot products lose digits far from it.
+
+    A median is one of the values, so on a grid the differences stay exact.
+    """
+    return points - np.quantile(points[:: 1 + len(points) // 1000], 0.5, axis=0, method="lower")
+
+
 def nearest_neighbours(
     points: Any, count: int, metric: Any, approximate: bool, rng: Seed, n_jobs: int | None
 ) -> tuple[Array, Array]:
-    """Return the distances and numbers of up to `count` neighbours of each of the distinct rows."""
+    """Return the distances and numbers of up to `count` neighbours of each of the distinct rows.
+
+    A row with fewer neighbours is filled up with its own number.
+    """
     from scipy.spatial import KDTree
     from sklearn.neighbors import NearestNeighbors
 
@@ -36,9 +48,9 @@ def nearest_neighbours(
     count = min(count, size - 1)
     if not count:
         return np.empty((size, 0)), np.empty((size, 0), np.int32)
-    is_dense_euclidean = metric == "euclidean" and not sp.issparse(points)
-    if is_dense_euclidean:  # distances from dot products lose digits far from the origin
-        points = points - points.mean(axis=0)
+    is_dense_euclidean = metric in EUCLIDEAN and not sp.issparse(points)
+    if is_dense_euclidean:
+        points = centred(points)
         points /= abs(points).max()
     with refusing_bad_input():
         if approximate:
@@ -48,6 +60,8 @@ def nearest_neighbours(
             rows = sp.csr_matrix(points) if sp.issparse(points) else points
             index = search(rows, n_neighbors=min(size, 2 * count + 1), **options)
             indices, distances = index.neighbor_graph
+            # It marks a neighbour that it did not find with -1; the row itself stands in for that.
+            indices = np.where(indices < 0, np.arange(size)[:, None], indices)
         elif is_dense_euclidean and points.shape[1] <= _MOST_TREE_DIMENSIONS:
             tree = KDTree(points)  # asked in its own order, it keeps to the same leaves in cache
             found = tree.query(points[tree.indices], count + 1, workers=n_jobs)

@@ -7,7 +7,12 @@ from typing import Any, Literal
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.builders.neighbours import nearest_neighbours, refusing_bad_input
+from graphspectral.builders.neighbours import (
+    EUCLIDEAN,
+    centred,
+    nearest_neighbours,
+    refusing_bad_input,
+)
 from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import check_distinct
@@ -60,17 +65,21 @@ def knn_graph(
     distances, indices = nearest_neighbours(
         points[distinct], n_neighbors, metric, approximate, rng, n_jobs
     )
-    values = np.ones(distances.shape)
+    is_found = (indices != np.arange(len(distinct))[:, None]) & np.isfinite(distances)
+    distances, values = np.where(is_found, distances, 0), np.ones(distances.shape)
     if weights != "binary" and distances.size:
-        scales = distances.mean(axis=1)
+        scales = distances.sum(axis=1) / np.maximum(is_found.sum(axis=1), 1)
         scales[scales == 0] = scales.max() or 1
         if weights == "heat":
             scales[:] = np.median(scales)
         exponents = (distances / scales[:, None]) * (distances / scales[indices])
         values = np.maximum(np.exp(-2 * exponents), LEAST_WEIGHT)
     steps = np.arange(len(distinct) + 1) * distances.shape[1]
-    chosen = sp.csr_array((values.ravel(), indices.ravel(), steps), shape=(len(distinct),) * 2)
-    chosen.sort_indices()
+    chosen = sp.csr_array(
+        ((values * is_found).ravel(), indices.ravel(), steps), shape=(len(distinct),) * 2
+    )
+    chosen.sum_duplicates()
+    chosen.eliminate_zeros()
     if mutual:
         matrix = chosen.minimum(chosen.T)
     else:
@@ -92,6 +101,8 @@ def radius_graph(
 
     points, nodes = as_points(X)
     radius = check_number("radius", radius)
+    if metric in EUCLIDEAN and not sp.issparse(points):
+        points = centred(points)
     with refusing_bad_input():
         search = NearestNeighbors(radius=radius, metric=metric, n_jobs=n_jobs).fit(points)
         probes = points[:: 1 + len(nodes) // 50]
@@ -125,7 +136,7 @@ def kernel_graph(
     points, nodes = as_points(X)
     check_fits(48 * len(nodes) ** 2, f"a kernel on {len(nodes):,} rows", "use knn_graph")
     if kernel == "rbf" and not sp.issparse(points):
-        points = points - points.mean(axis=0)  # distances from dot products lose digits far out
+        points = centred(points)
     gamma = 1 / _median_squared_distance(points) if gamma is None else check_number("gamma", gamma)
     options = {"gamma": gamma, "degree": degree, "coef0": coef0}
     with refusing_bad_input():

@@ -54,5 +54,7 @@ def _as_flag(option: Option) -> str:
         for parameter in command.params:
             if isinstance(parameter, click.Option) and parameter.name == name:
                 flag = max(parameter.secondary_opts if value is False else parameter.opts, key=len)
+                if isinstance(value, list):
+                    return " ".join(f"{flag} {item!r}" for item in value)
                 return flag if value is ... or parameter.is_flag else f"{flag} {value!r}"
     return str(option)

@@ -11,7 +11,7 @@ _COMMANDS = ("communities", "spectrum", "embed", "score", "info")
 _READ_OPTIONS = ("weight", "source", "target", "header", "delimiter", "comments", "encoding")
 _LOCAL_OPTIONS = (
     "nodes", "format", "name_by", "signed", "vectors", "largest_component", "plot", "node_type",
-    "overlapping", "probabilities", "save",
+    "two_mode", "overlapping", "probabilities", "save",
 )  # fmt: skip
 
 

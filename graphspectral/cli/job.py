@@ -76,6 +76,11 @@ def _check_outputs(inputs: list[Any], output: str, plot: str | None, save: str |
         from graphspectral.plot.files import picture_format
 
         picture_format(plot)
+    outputs = [
+        os.path.realpath(os.path.expanduser(p)) for p in (output, plot, save) if p and p != "-"
+    ]
+    if len(set(outputs)) < len(outputs):
+        raise click.UsageError("two outputs would go to one file; give each a name of its own")
     for read, written in product(filter(None, inputs), filter(None, (output, plot, save))):
         if os.path.isfile(read) and os.path.isfile(written) and os.path.samefile(read, written):
             raise click.UsageError(f"that would replace the input {read}; choose another name")

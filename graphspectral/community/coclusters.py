@@ -12,7 +12,7 @@ from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
 from graphspectral.core.numbering import indicator
 from graphspectral.core.rows import restricted
-from graphspectral.io.two_mode import two_mode
+from graphspectral.io.two_mode import sides_of
 from graphspectral.linalg.operator import REGULARIZATION, Laplacian
 from graphspectral.linalg.rough import rough_eigenpairs
 from graphspectral.multilevel.merging import fill_up
@@ -37,7 +37,12 @@ class Coclusters(NamedTuple):
 
 
 def coclusters(
-    graph: Any, k: int | None = None, *, rng: Seed = 0, n_jobs: int | None = None
+    graph: Any,
+    k: int | None = None,
+    *,
+    two_mode: bool | None = None,
+    rng: Seed = 0,
+    n_jobs: int | None = None,
 ) -> Coclusters:
     """Group the senders and the receivers of a directed graph, the two sides of a bipartite one,
     or the rows and columns of any matrix M.
@@ -53,6 +58,8 @@ def coclusters(
         Anything that `as_graph` takes, or a matrix or DataFrame of any shape.
     k : int, optional
         The number of groups on each side. It is chosen if left out.
+    two_mode : bool, optional
+        Whether the two ends in a table of edges are different kinds of node, each with its own ids.
     rng : int or numpy.random.Generator, optional
         The seed.
     n_jobs : int, optional
@@ -68,7 +75,7 @@ def coclusters(
     >>> women.label_of("Evelyn Jefferson") == events.label_of("E1") != events.label_of("E14")
     True
     """
-    (rows, columns, joint), generator = two_mode(graph), generator_of(rng)
+    (rows, columns, joint), generator = sides_of(graph, two_mode), generator_of(rng)
     if not joint.n_edges:
         raise InputError("each group needs a row and a column that have edges, and there are none")
     with using_threads(n_jobs):

@@ -12,6 +12,7 @@ from graphspectral.core.arrays import Array, Csr, Nodes, as_csr, frozen
 from graphspectral.core.components import Components, find_components
 from graphspectral.core.immutable import Immutable, freeze_matrix
 from graphspectral.core.names import node_index, positions_by_name, take
+from graphspectral.core.records import EdgeRecords
 from graphspectral.core.rows import row_sums
 from graphspectral.runtime.errors import counted
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     import igraph
     import networkx as nx
     import pandas as pd
+
+_ROUNDING = 1e-6  # covers float32, and weights printed to seven digits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +51,8 @@ class Graph(Immutable):
     """Whether weights may be negative, for enemies."""
     from_vectors: bool = False
     """Whether the edges join near points, so that its communities are clusters with a shape."""
+    records: EdgeRecords | None = None
+    """The edges of a network file, or of a source whose edges have attributes."""
 
     def __post_init__(self) -> None:
         freeze_matrix(self.adjacency)
@@ -101,14 +106,28 @@ class Graph(Immutable):
         if len(self.components.sizes) <= 1:
             return self
         rows = np.flatnonzero(self.components.labels == self.components.sizes.argmax())
+        new_rows = np.full(self.n_nodes, -1, np.int32)
+        new_rows[rows] = np.arange(len(rows))
         return replace(
             self,
+            records=self.records and self.records.renumbered(new_rows),
             adjacency=self.adjacency[rows][:, rows],
             nodes=take(self.nodes, rows),
             arcs=None if self.arcs is None else self.arcs[rows][:, rows],
             notes=(),
             columns={name: [*take(values, rows)] for name, values in self.columns.items()},
         )
+
+    def to_undirected(self) -> "Graph":
+        """Return the same graph without `arcs`, so that it is written as an undirected one."""
+        if (records := self.records) is not None:
+            arcs = ~records.undirected
+            pairs = (ends[arcs] for ends in (records.sources, records.targets))
+            oriented = sp.csr_array((records.weights[arcs], tuple(pairs)), self.adjacency.shape)
+            if are_mirrored(oriented, oriented.T.tocsr()):  # each edge was written both ways
+                records = records.selected(~arcs | (records.sources <= records.targets))
+            records = replace(records, undirected=np.ones(len(records.sources), bool))
+        return replace(self, arcs=None, records=records)
 
     def to_networkx(self) -> "nx.Graph":
         """Return an undirected networkx graph with the weights and node attributes."""
@@ -141,4 +160,14 @@ class Graph(Immutable):
         weights = "unweighted" if self.weight is None else f"weighted by {self.weight}"
         weights += ", signed" * self.signed
         size = f"{counted(self.n_nodes, 'node')}, {counted(self.n_edges, 'edge')}, {weights}"
-        return f"<Graph: {'; '.join([size, *self.notes])}>"
+        direction = ["direction dropped"] * (self.arcs is not None)
+        return f"<Graph: {'; '.join([size, *direction, *self.notes])}>"
+
+
+def are_mirrored(arcs: sp.csr_array, reverse: sp.csr_array) -> bool:
+    """Tell whether two matrices are equal up to rounding."""
+    return (
+        np.array_equal(arcs.indptr, reverse.indptr)
+        and np.array_equal(arcs.indices, reverse.indices)
+        and np.allclose(arcs.data, reverse.data, rtol=_ROUNDING, atol=0)
+    )

@@ -13,7 +13,7 @@ from graphspectral.distributed.graph import DistributedGraph
 from graphspectral.distributed.grid import Grid
 from graphspectral.distributed.tiling import Facts, Part, graph_from_parts
 from graphspectral.io.assembly import Edges, checked_weights
-from graphspectral.io.files import detect_format
+from graphspectral.io.formats.detection import detect_format
 from graphspectral.io.formats.table_files import parquet_frame
 from graphspectral.io.options import Options
 from graphspectral.io.streams import opened, read_text
@@ -51,7 +51,7 @@ def read(
     if not files:
         raise InputError(f"no file matches {listing(map(str, paths))}")
     grid = Grid()
-    options = Options(weight, str, source, target, header, delimiter, comments)
+    options = Options(weight, str, source, target, header, delimiter, comments, two_mode=False)
     parts = grid.client.map(_read_part, files, options=options, encoding=encoding, pure=False)
     return graph_from_parts(grid, parts)
 
@@ -65,7 +65,7 @@ def from_dask(frame: Any, weight: str | int | EllipsisType | None = ...) -> Dist
     ...     print(gs.distributed.from_dask(dd.read_csv("datasets/karate.csv")).n_edges)
     78
     """
-    grid, options = Grid(), Options(weight)
+    grid, options = Grid(), Options(weight, two_mode=False)
     partitions = grid.client.compute(frame.to_delayed())
     parts = grid.client.map(_frame_part, partitions, options=options, pure=False)
     return graph_from_parts(grid, parts)

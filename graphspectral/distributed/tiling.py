@@ -9,10 +9,10 @@ import pandas as pd
 import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array
+from graphspectral.core.graph import are_mirrored
 from graphspectral.core.numbering import rows_by_label
 from graphspectral.distributed.graph import DistributedGraph
 from graphspectral.distributed.grid import Grid, shard_of
-from graphspectral.io.assembly import are_mirrored
 from graphspectral.runtime.errors import InputError, listing
 
 

@@ -34,6 +34,7 @@ def embed(
     dim: int = 128,
     *,
     directed: bool = False,
+    two_mode: bool | None = None,
     start: Embedding | None = None,
     rng: Seed = 0,
     n_jobs: int | None = None,
@@ -45,15 +46,34 @@ def embed(
     by |λ|; each row is scaled to one length, averaged with its neighbours' and scaled again.
     Isolated nodes get zeros, and so do dimensions beyond the number of nodes.
 
-    `directed` fills half of each row with how the node sends, and half with how it receives.
-    `start`, the embedding of an earlier state of the graph, saves most of the work and keeps
-    its axes.
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    dim : int
+        The number of dimensions.
+    directed : bool
+        Fills half of each row with how the node sends, and half with how it receives.
+    two_mode : bool, optional
+        Whether a table's two ends, or a matrix's rows and columns, are two kinds of node.
+    start : Embedding, optional
+        That of an earlier state of the graph. It saves most of the work, and its axes are kept.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
 
+    Returns
+    -------
+    Embedding
+
+    Examples
+    --------
     >>> features = gs.embed(nx.les_miserables_graph(), 16)
     >>> features.vectors.shape, features.vectors.dtype
     ((77, 16), dtype('float32'))
     """
-    graph, dim = as_graph(graph), check_count("dim", dim)
+    graph, dim = as_graph(graph, two_mode=two_mode), check_count("dim", dim)
     check_fits(28 * dim * graph.n_nodes * (1 + directed), f"{dim:,} dimensions", "ask for fewer")
     generator = generator_of(rng)
     with using_threads(n_jobs):

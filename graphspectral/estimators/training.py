@@ -30,7 +30,7 @@ class TrainingRows:
         metric = "precomputed" if self.affinity in PRECOMPUTED else metric
         count = min(self.n_neighbors, self.points.shape[0])
         search = NearestNeighbors(n_neighbors=count, metric=metric, n_jobs=self.n_jobs)
-        return search.fit(self.points)
+        return search.fit(self._moved(self.points))
 
     @cached_property
     def _first_rows(self) -> dict[bytes, int]:
@@ -46,8 +46,13 @@ class TrainingRows:
         exact = sp.csr_array((np.ones(len(known)), (known, twins[known])), links.shape)
         return sp.diags_array(share(twins < 0, links.sum(axis=1))) @ links + exact
 
+    def _moved(self, X: Any) -> Any:
+        """Measure from a training row, as dot products lose digits far from the origin."""
+        is_fixed = self.affinity in ("cosine", *PRECOMPUTED) or sp.issparse(X)
+        return X if is_fixed else X - self.points[0]
+
     def _near(self, X: Any) -> sp.csr_array:
-        distances, indices = self.search.kneighbors(X)
+        distances, indices = self.search.kneighbors(self._moved(X))
         scales = distances.mean(axis=1, keepdims=True)
         weights = np.exp(-2 * (distances / np.where(scales > 0, scales, 1)) ** 2)
         steps = np.arange(X.shape[0] + 1) * indices.shape[1]

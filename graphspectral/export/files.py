@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import check_distinct, locate, rows_among, take
 from graphspectral.export.atomic import PACKERS, replacing
-from graphspectral.export.networks import oriented_edges, write_gexf, write_graphml
+from graphspectral.export.networks import write_gexf, write_graphml
 from graphspectral.export.tables import (
     Table,
     as_list,
@@ -199,7 +200,8 @@ def _node_columns(graph: Graph, nodes: Nodes, table: Table) -> dict[str, list[An
 
 def _edge_table(graph: Graph) -> Table:
     """Return a row an edge. An isolated node gets a loop of weight 0, so that it reads back."""
-    edges, nodes = oriented_edges(graph), _printable(graph.nodes)
+    nodes = _printable(graph.nodes)
+    edges = sp.triu(graph.adjacency, format="coo") if graph.arcs is None else graph.arcs.tocoo()
     lone = np.flatnonzero(graph.degrees == 0)
     return {
         "source": take(nodes, np.append(edges.row, lone)),

@@ -6,8 +6,7 @@ A stored result is an npz archive. Its array `header` holds UTF-8 JSON, {"graphs
 
 import datetime
 import json
-import zipfile
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.core.graph import Graph
+from graphspectral.core.records import EdgeRecords
 from graphspectral.export.atomic import replacing
 from graphspectral.io.streams import opened
 from graphspectral.results.embedding import Embedding
@@ -25,7 +25,8 @@ from graphspectral.runtime.errors import InputError, Option, brief
 
 FORMAT_VERSION = 2
 _RESULTS = {
-    kind.__name__: kind for kind in (Graph, Partition, Hierarchy, Embedding, Spectrum, Fiedler)
+    kind.__name__: kind
+    for kind in (Graph, EdgeRecords, Partition, Hierarchy, Embedding, Spectrum, Fiedler)
 }
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _DATES = {"datetime": datetime.datetime, "date": datetime.date}
@@ -40,8 +41,8 @@ def save(result: Any, path: Any) -> None:
     >>> gs.load("karate.npz").n_communities
     2
     """
-    if type(result) not in _RESULTS.values():
-        raise InputError(f"cannot save a {type(result).__name__}; save a {', '.join(_RESULTS)}")
+    if type(result) not in _RESULTS.values() or isinstance(result, EdgeRecords):
+        raise InputError(f"cannot save a {type(result).__name__}; save a Graph or a result")
     arrays: dict[str, Any] = {}
     header = json.dumps({"graphspectral": FORMAT_VERSION, "result": _encode(result, arrays)})
     with replacing(Path(path).expanduser()) as file:
@@ -64,16 +65,9 @@ def load(path: Any) -> Any:
                         "a later version of graphspectral saved this; upgrade to open it"
                     )
                 return _decode(header["result"], arrays)
-        except InputError:
+        except (InputError, MemoryError):
             raise
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            RecursionError,
-            zipfile.BadZipFile,
-        ):
+        except Exception:  # zipfile, zlib, NumPy and json each fail in ways of their own
             raise InputError(
                 "this file is damaged, or was not written by ",
                 Option("save", in_python="gs.save; gs.read opens graph files"),
@@ -99,12 +93,23 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
         return ["datetime" if isinstance(value, datetime.datetime) else "date", value.isoformat()]
     if isinstance(value, dict):
         return ["dict", _encode(list(value.items()), arrays)]
+    if isinstance(value, EdgeRecords):  # whatever an edge carries, the graph can be stored
+        columns = {name: list(map(_storable, values)) for name, values in value.columns.items()}
+        value = replace(value, columns=columns)
     if type(value) is _RESULTS.get(kind):
         return [kind, {f.name: _encode(getattr(value, f.name), arrays) for f in fields(value)}]
     for name, collection in _COLLECTIONS.items():
         if isinstance(value, collection):
             return [name, [_encode(item, arrays) for item in value]]
     raise InputError(f"cannot save {brief(value)} without pickle; turn each {kind} into text first")
+
+
+def _storable(value: Any) -> Any:
+    try:
+        _encode(value, {})
+    except InputError:
+        return str(value)
+    return value
 
 
 def _decode(value: Any, arrays: Any) -> Any:
@@ -117,6 +122,10 @@ def _decode(value: Any, arrays: Any) -> Any:
         stored = {key: _decode(content[key], arrays) for key in content}
         return _checked(_RESULTS[tag](**(with_kind(stored) if tag == "Partition" else stored)))
     if tag in _DATES:
+        if content == "NaT":
+            import pandas as pd
+
+            return pd.NaT
         return _DATES[tag].fromisoformat(content)
     if tag == "csr":
         *parts, shape = _decode(content, arrays)
@@ -133,12 +142,19 @@ def _decode(value: Any, arrays: Any) -> Any:
 
 def _checked(result: Any) -> Any:
     """Kernels trust sizes and labels, so a file's must agree with its nodes."""
+    if isinstance(result, EdgeRecords):
+        return result
     size = len(result.nodes)
     if isinstance(result, Graph):
-        is_sound = result.adjacency.shape == (size, size)
+        is_sound = all(
+            m is None or m.shape == (size, size) for m in (result.adjacency, result.arcs)
+        )
+        is_sound &= all(len(values) == size for values in result.columns.values())
     elif isinstance(result, Partition):
         is_sound = (
             result.labels.shape == (size,)
+            and result.labels.dtype.kind == "i"
+            and 0 <= result.n_communities <= size
             and 0 <= result.labels.min() <= result.labels.max() < size
             and all(m is None or m.shape[0] == size for m in (result.beliefs, result.links))
         )

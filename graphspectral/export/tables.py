@@ -6,6 +6,7 @@ pandas takes longer to import than a small job takes to run, so a table here is 
 import csv
 import io
 import json
+import math
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -114,13 +115,23 @@ def _write_quoted(table: Table, file: IO[bytes], delimiter: str) -> None:
 
 def write_json(table: Table, file: IO[bytes]) -> None:
     """Write a list with an object a row."""
-    encode = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
-    lines = (encode(dict(zip(table, row, strict=True))) for row in _rows(table))
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    lines = (encode(dict(zip(table, map(_finite, row), strict=True))) for row in _rows(table))
     file.write(("[\n" + ",\n".join(lines) + "\n]\n").encode())
 
 
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else str(value)
+def _finite(value: Any) -> Any:
+    """JSON has no NaN, which becomes null, and no infinity, which becomes text."""
+    if isinstance(value, tuple | list):
+        return list(map(_finite, value))
+    value = _native(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    return value
+
+
+def _native(value: Any) -> Any:
+    return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
 
 
 def write_parquet(table: Table, file: IO[bytes]) -> None:
@@ -130,8 +141,12 @@ def write_parquet(table: Table, file: IO[bytes]) -> None:
     def stored(column: Any) -> Any:
         if isinstance(column, np.ndarray):
             return column
-        if is_numeric(column) and all(abs(value or 0) < 2**63 for value in column):
-            return list(column)
+        column = list(map(_native, column))
+        types = set(map(type, column)) - {type(None)}
+        if types in ({bool}, {float}) or (
+            types == {int} and all(abs(v or 0) < 2**63 for v in column)
+        ):
+            return column
         return [None if value is None else str(value) for value in column]
 
     columns = arrow.table({name: stored(column) for name, column in table.items()})
@@ -160,6 +175,7 @@ def write_xlsx(table: Table, file: IO[bytes]) -> None:
 
 
 def _sheet_value(value: Any) -> Any:
+    value = _native(value)
     if value is None or isinstance(value, float) or (isinstance(value, int) and abs(value) < 1e15):
         return value
     if NOT_IN_XML.search(text := str(value)) or len(text) > _CELL_CHARACTERS:

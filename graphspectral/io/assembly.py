@@ -1,7 +1,7 @@
 """The rules that turn any source's edges into a `Graph`: weights, repeats, loops and direction."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import EllipsisType
 from typing import Any, NamedTuple, TypeAlias
@@ -10,7 +10,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array, Csr, Nodes, as_csr
-from graphspectral.core.graph import Graph
+from graphspectral.core.graph import Graph, are_mirrored
+from graphspectral.core.names import check_distinct
+from graphspectral.core.records import EdgeRecords
 from graphspectral.runtime.errors import InputError, Message, Option, brief, counted, listing
 from graphspectral.runtime.kernels import kernel, scramble
 from graphspectral.runtime.threads import in_parallel
@@ -19,7 +21,6 @@ WeightChoice: TypeAlias = str | int | EllipsisType | None
 """A field's name, a column's position, None for no weights, or `...` for the default."""
 
 _LEAST_SHARED_EDGES = 50_000
-_ROUNDING = 1e-6  # covers float32, and weights printed to seven digits
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Description:
     notes: list[str] = field(default_factory=list)
     columns: Mapping[Hashable, Any] = field(default_factory=dict)
     signed: bool = False
+    edge_columns: Mapping[Hashable, list[Any]] | None = None
+    """The edges' other attributes. With None, the edges are not kept one by one."""
 
 
 class Edges(NamedTuple):
@@ -49,7 +52,7 @@ def choose_weight(fields: Iterable[Any], weight: WeightChoice, usual: Iterable[s
     fields = list(fields)
     if weight is None or weight in fields:
         return weight
-    for wanted in ("weight", *usual) if weight is ... else (str(weight).lower(),):
+    for wanted in ("weight", "edge weight", *usual) if weight is ... else (str(weight).lower(),):
         matches = [name for name in fields if str(name).lower() == wanted]
         if len(matches) > 1:
             raise InputError(
@@ -65,9 +68,18 @@ def choose_weight(fields: Iterable[Any], weight: WeightChoice, usual: Iterable[s
 
 
 def unused_note(names: Iterable[Any]) -> list[str]:
-    """Return the note that names numeric fields which are not the weight."""
+    """Return the note that names the fields which are neither an end nor the weight."""
     text = listing(names)
     return [f"unused: {text}"] if text else []
+
+
+def two_kinds(ids: Nodes, is_second: Array, kinds: Sequence[Any] | None = None) -> Description:
+    """Name nodes of two kinds apart: userId:1 and itemId:1, or u1 and v1 if kinds have no names."""
+    prefixes = ["u", "v"] if not kinds or kinds[0] == kinds[1] else [f"{kind}:" for kind in kinds]
+    sides = is_second.astype(int).tolist()
+    nodes = tuple(f"{prefixes[side]}{own}" for side, own in zip(sides, ids, strict=True))
+    check_distinct(list(nodes), "written as text, the list of nodes")
+    return Description(nodes, columns={"id": list(ids), "bipartite": sides})
 
 
 def graph_from_edges(
@@ -101,14 +113,22 @@ def graph_from_edges(
         matrix = build((values, ends))
         return [matrix, matrix.T.tocsr()]
 
-    if not np.any(undirected):
-        return _finish(description, *_settle_direction(*both_ways(kept)))
-    edges, reverse = both_ways(kept & undirected)
-    adjacency, arcs = edges + reverse, None
-    if not np.all(undirected):
-        directed, arcs = _settle_direction(*both_ways(kept & np.logical_not(undirected)))
-        adjacency, arcs = adjacency + directed, None if arcs is None else arcs + edges
-    return _finish(description, adjacency, arcs)
+    if np.any(undirected):
+        edges, reverse = both_ways(kept & undirected)
+        adjacency, arcs = edges + reverse, None
+        if not np.all(undirected):  # an undirected edge among arcs goes half each way
+            directed, arcs = _settle_direction(*both_ways(kept & np.logical_not(undirected)))
+            adjacency, arcs = adjacency + directed, None if arcs is None else arcs + adjacency / 2
+    else:
+        adjacency, arcs = _settle_direction(*both_ways(kept))
+    graph = _finish(description, adjacency, arcs)
+    if description.edge_columns is None:
+        return graph
+    sources, targets = (ends.astype(np.int32) for ends in (sources, targets))
+    flags = np.broadcast_to(undirected, len(sources)).copy()
+    return replace(
+        graph, records=EdgeRecords(sources, targets, weights, flags, description.edge_columns)
+    )
 
 
 def checked_weights(
@@ -153,32 +173,25 @@ def _check_weights(
     if not (least >= floor and weights.max(initial=1) < np.inf):
         edge = int(np.argmin((weights >= floor) & (weights < np.inf)))
         source, target = (brief(description.nodes[end]) for end in ends(edge))
-        why: Message = (f"weight {weights[edge]:g}; weights must be finite",)
-        if np.isfinite(weights[edge]):
-            signed = Option("signed", True, "signed=True to as_graph")
-            why = f"negative weight {weights[edge]:g}; for enemies, pass ", signed
-        raise InputError(
-            f"{place(edge) + ': ' if place else ''}the edge from {source} to {target} has the ",
-            *why,
-            " (",
-            Option("weight", None),
-            " ignores weights)",
-        )
+        # To ignore the weights would join the pairs that are not edges, so that is not advised.
+        weight, signed = weights[edge], Option("signed", True, "signed=True to as_graph")
+        why: Message = (f"weight {weight:g}; weights must be finite",)
+        if np.isnan(weight):
+            why = ("weight nan; where that means no edge, set it to 0, as fillna(0) does",)
+        elif np.isfinite(weight):
+            why = (
+                f"negative weight {weight:g}; for enemies, pass ",
+                signed,
+                "; for no edge, set it to 0",
+            )
+        where = f"{place(edge)}: " if place else ""
+        raise InputError(f"{where}the edge from {source} to {target} has the ", *why)
     return float(least)
 
 
 def _note_loops(description: Description, count: Any) -> None:
     if count:
         description.notes.insert(0, f"{counted(int(count), 'self-loop')} dropped")
-
-
-def are_mirrored(arcs: sp.csr_array, reverse: sp.csr_array) -> bool:
-    """Tell whether two matrices are equal up to rounding."""
-    return (
-        np.array_equal(arcs.indptr, reverse.indptr)
-        and np.array_equal(arcs.indices, reverse.indices)
-        and np.allclose(arcs.data, reverse.data, rtol=_ROUNDING, atol=0)
-    )
 
 
 def _settle_direction(

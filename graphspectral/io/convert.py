@@ -1,6 +1,8 @@
 """The one door through which anything becomes a `Graph`."""
 
 import sys
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from types import EllipsisType
 from typing import Any
@@ -11,50 +13,85 @@ import scipy.sparse as sp
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import check_distinct
 from graphspectral.io.files import is_file, read, read_node_table
-from graphspectral.io.matrices import from_matrix
+from graphspectral.io.matrices import from_biadjacency, from_matrix
 from graphspectral.io.node_table import with_node_table
 from graphspectral.io.objects import from_igraph, from_networkx
 from graphspectral.io.options import Options
 from graphspectral.io.tables.adjacency import as_adjacency_frame, from_adjacency_frame
+from graphspectral.io.tables.columns import named_ends
 from graphspectral.io.tables.edges import from_edge_table
-from graphspectral.io.tables.views import FrameTable
+from graphspectral.io.tables.views import edge_frame
 from graphspectral.runtime.errors import InputError
 
 
 def as_graph(
-    source: Any,
+    graph: Any,
+    /,
     weight: str | int | EllipsisType | None = ...,
     nodes: Any = None,
     *,
+    source: str | int | None = None,
+    target: str | int | Sequence[str | int] | None = None,
+    two_mode: bool | None = None,
+    node_column: str | int | None = None,
     signed: bool = False,
 ) -> Graph:
-    """Convert a networkx or igraph graph, an adjacency matrix, a DataFrame of edges or a path.
-
-    `weight` names the field that holds the weights, by default `weight` in any letter case; None
-    ignores them. `nodes` is a list, a DataFrame or a file that sets the order of the nodes and adds
-    attributes and isolated nodes; for a matrix, it names the rows. `signed` allows negative
-    weights, for enemies.
+    """Convert anything that holds a graph.
 
     Repeated edges add up, self-loops are dropped, and arcs that are not symmetric give A + Aᵀ.
 
+    Parameters
+    ----------
+    graph : graph-like
+        A networkx or igraph graph, an adjacency matrix, a DataFrame or list of edges, or a path.
+    weight : str, int or None, optional
+        The field that holds the weights, by default `weight` in any letter case. None ignores them.
+    nodes : list, DataFrame or path, optional
+        Sets the order of the nodes, and adds attributes and isolated nodes. For a matrix, it names
+        the rows.
+    source : str or int, optional
+        The column of a table where each edge starts, by name or by position from 0.
+    target : str, int or list of those, optional
+        The column where it ends. With several, each filled cell is an edge.
+    two_mode : bool, optional
+        Whether sources and targets, or a matrix's rows and columns, are two kinds of node.
+    node_column : str or int, optional
+        The column of `nodes` that holds the ids.
+    signed : bool
+        Whether negative weights, for enemies, are allowed.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
     >>> gs.as_graph(nx.karate_club_graph())
     <Graph: 34 nodes, 78 edges, weighted by 'weight'>
     >>> gs.as_graph(np.array([[0, 2], [2, 0]]), nodes=["a", "b"]).nodes
     ('a', 'b')
     """
-    if is_file(source):
-        return read(source, weight=weight, nodes=nodes, signed=signed)
-    options = Options(weight, signed=signed)
-    if isinstance(source, list):
-        source = _nested_lists(source)
-    if sp.issparse(source) or isinstance(source, np.ndarray):
-        if nodes is None:
-            return from_matrix(source, options)
-        ids, columns = read_node_table(nodes, None)
+    if is_file(graph):
+        columns: dict[str, Any] = {"source": source, "target": target, "node_column": node_column}
+        return read(graph, weight=weight, nodes=nodes, two_mode=two_mode, signed=signed, **columns)
+    options = Options(weight, source=source, target=target, signed=signed, two_mode=two_mode)
+    if type(graph).__module__ == "networkx.classes.reportviews":
+        graph = _viewed(graph)
+    if isinstance(graph, list):
+        graph = _nested_lists(graph)
+    is_matrix, is_table = sp.issparse(graph) or isinstance(graph, np.ndarray), _is_table(graph)
+    if (source is not None or target is not None) and not is_table:
+        raise InputError("source and target name the columns of a table, and this is none")
+    if two_mode and not (is_matrix or is_table):
+        raise InputError("two_mode is for tables and matrices; this graph names each node")
+    if is_matrix and nodes is not None and not two_mode:
+        ids, attributes = read_node_table(nodes, None, column=node_column)
         check_distinct(ids, "nodes")
-        return replace(from_matrix(source, options, tuple(ids)), columns=columns)
-    graph = _from_object(source, options)
-    return graph if nodes is None else with_node_table(graph, *read_node_table(nodes, graph))
+        return replace(from_matrix(graph, options, tuple(ids)), columns=attributes)
+    found = from_matrix(graph, options) if is_matrix else _from_object(graph, options)
+    if nodes is None:
+        return found
+    return with_node_table(found, *read_node_table(nodes, found, column=node_column))
 
 
 def as_unsigned(source: Any, purpose: str) -> Graph:
@@ -81,10 +118,8 @@ def _from_object(source: Any, options: Options) -> Graph:
         return from_networkx(source, options)
     if is_instance(source, "igraph", "Graph"):
         return from_igraph(source, options)
-    if is_instance(source, "pandas", "DataFrame"):
-        if (matrix := as_adjacency_frame(source)) is not None:
-            return from_adjacency_frame(matrix, options)
-        return from_edge_table(FrameTable(source), options)
+    if _is_table(source):
+        return _from_table(source, options)
     if hasattr(type(source), "run_remotely"):
         raise InputError(
             "on a cluster, only communities, spectrum, embed and the scores are supported"
@@ -95,6 +130,39 @@ def _from_object(source: Any, options: Options) -> Graph:
     )
 
 
+def is_labelled_matrix(source: Any) -> bool:
+    """Tell a table of counts, with names down its side, from a table of edges."""
+    if not is_instance(source, "pandas", "DataFrame") or source.index.nlevels > 1:
+        return False
+    has_names = source.index.dtype.kind not in "iu" or source.index.name is not None
+    has_ends = named_ends([source.index.name, *source]) is not None
+    return has_names and not has_ends and all(dtype.kind in "biuf" for dtype in source.dtypes)
+
+
+def _is_table(source: Any) -> bool:
+    return any(is_instance(source, "pandas", name) for name in ("DataFrame", "Series"))
+
+
+def _from_table(frame: Any, options: Options) -> Graph:
+    if frame.ndim == 2 and options.source is None and options.target is None:
+        if options.two_mode and is_labelled_matrix(frame):
+            kinds = [frame.index.name or "row", frame.columns.name or "column"]
+            ids = [labels.tolist() for labels in frame.axes]
+            return from_biadjacency(frame.to_numpy(float), options, ids, kinds)
+        if not options.two_mode and (matrix := as_adjacency_frame(frame)) is not None:
+            return from_adjacency_frame(matrix, options)
+    return from_edge_table(edge_frame(frame), options)
+
+
+def _viewed(view: Any) -> Any:
+    """Return the graph behind networkx's `G.edges`, or else the view's items."""
+    return (
+        view._graph.edge_subgraph(view)
+        if hasattr(view, "data") and hasattr(view, "_graph")
+        else list(view)
+    )
+
+
 def _reweighted(graph: Graph, weight: Any) -> Graph:
     if weight is ... or repr(weight) == graph.weight:
         return graph
@@ -102,7 +170,19 @@ def _reweighted(graph: Graph, weight: Any) -> Graph:
         raise InputError(f"a Graph keeps no field {weight!r}; convert its source again")
     matrix = graph.adjacency if graph.arcs is None else graph.arcs
     plain = from_matrix(matrix, Options(None))
-    return replace(graph, adjacency=plain.adjacency, arcs=plain.arcs, weight=None, signed=False)
+    return replace(
+        graph, records=None, adjacency=plain.adjacency, arcs=plain.arcs, weight=None, signed=False
+    )
+
+
+def _are_keyed(rows: list[Any]) -> bool:
+    """Tell whether each pair's third values count from 0, which as weights would drop edges."""
+    counts: Counter[str] = Counter()
+    for *ends, key in rows:
+        if type(key) is not int or key != counts[pair := repr(ends)]:
+            return False
+        counts[pair] += 1
+    return True
 
 
 def _nested_lists(rows: list[Any]) -> Any:
@@ -115,6 +195,8 @@ def _nested_lists(rows: list[Any]) -> Any:
 
     if not all(isinstance(row, tuple) and len(row) in (2, 3) for row in rows):
         raise InputError("a list must hold (source, target) or (source, target, weight) tuples")
+    if rows and all(len(row) == 3 for row in rows) and _are_keyed(rows):
+        raise InputError("the third values are a multigraph's keys; pass the graph itself")
     ends = {
         name: pd.Series([row[i] for row in rows], dtype=object)
         for i, name in enumerate(("source", "target"))

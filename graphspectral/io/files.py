@@ -1,23 +1,25 @@
 """Reading a graph file: telling its format, and calling that format's reader."""
 
 import os
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from types import EllipsisType
 from typing import Any
 
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import by_text, matched
+from graphspectral.io.formats.detection import detect_format
+from graphspectral.io.formats.dot import read_dot
 from graphspectral.io.formats.gexf import GexfReader
+from graphspectral.io.formats.gml import read_gml
 from graphspectral.io.formats.graphml import GraphmlReader
-from graphspectral.io.formats.network_files import (
-    read_gml,
-    read_matrix_market,
-    read_npz,
-    read_pajek,
-)
-from graphspectral.io.formats.table_files import json_frame, parquet_frame, sheet_text
+from graphspectral.io.formats.lists import read_adjacency_list, read_gdf, read_metis, read_sif
+from graphspectral.io.formats.matrix_files import read_matlab, read_matrix_market, read_npz
+from graphspectral.io.formats.node_link import read_json
+from graphspectral.io.formats.pajek import read_pajek
+from graphspectral.io.formats.table_files import json_frame, parquet_frame
+from graphspectral.io.formats.ucinet import read_dl
+from graphspectral.io.formats.workbook import sheet_text
 from graphspectral.io.node_table import (
     Columns,
     node_records,
@@ -28,9 +30,9 @@ from graphspectral.io.options import Options
 from graphspectral.io.streams import Stream, opened, read_text
 from graphspectral.io.tables.delimited import read_delimited
 from graphspectral.io.tables.edges import from_edge_table
-from graphspectral.io.tables.views import FrameTable
+from graphspectral.io.tables.views import edge_frame
 from graphspectral.io.values import NodeType
-from graphspectral.runtime.errors import InputError, check_choice
+from graphspectral.runtime.errors import InputError, Option, check_choice
 
 _FRAMES = {"parquet": parquet_frame, "json": json_frame}
 _NETWORKS: dict[str, Callable[[Stream, Options], Graph]] = {
@@ -38,23 +40,18 @@ _NETWORKS: dict[str, Callable[[Stream, Options], Graph]] = {
     "gexf": lambda stream, options: GexfReader(options).read(stream),
     "gml": read_gml,
     "pajek": read_pajek,
+    "gdf": read_gdf,
+    "dot": read_dot,
+    "dl": read_dl,
+    "sif": read_sif,
+    "adjlist": read_adjacency_list,
+    "metis": read_metis,
     "mtx": read_matrix_market,
     "npz": read_npz,
+    "mat": read_matlab,
 }
+_WITH_ATTRIBUTES = ("graphml", "gexf", "gml", "pajek", "gdf", "dot", "dl", "json")
 FORMATS = ("edgelist", "adjacency", "xlsx", *_FRAMES, *_NETWORKS)
-
-# Content decides before the extension does: collections have edge lists named .mtx and .net.
-_SIGNATURES = {
-    "gexf": rb"\W{0,9}(<[?!].*?)?<(\w+:)?gexf\b",
-    "graphml": rb"\W{0,9}<(\?xml|!--|!DOCTYPE|(\w+:)?graphml\b)",
-    "mtx": rb"\W{0,9}%+ ?(?i:MatrixMarket)",
-    "pajek": rb"\W{0,3}?(?:\s*+%[^\n]*+\n)*+\s*+\*(?i:vertices|network)\b",
-    "gml": rb"\W{0,3}?(?:\s*+(?:#|Creator|Version|[Cc]omment)[^\n]*+\n)*+\s*+graph\s*+\[",
-    "parquet": rb"PAR1[\x15\x19]",
-    "npz": rb"PK\x03\x04.{1,90}\.npy",
-    "xlsx": rb"PK\x03\x04",
-}
-_TRUSTED_SUFFIXES = ("graphml", "gexf", "gml", "npz", "xlsx", "parquet", "json")
 
 
 def read(
@@ -62,9 +59,11 @@ def read(
     *,
     weight: str | int | EllipsisType | None = ...,
     nodes: Any = None,
+    node_column: str | int | None = None,
     node_type: NodeType = None,
     source: str | int | None = None,
-    target: str | int | None = None,
+    target: str | int | Sequence[str | int] | None = None,
+    two_mode: bool | None = None,
     header: bool | None = None,
     delimiter: str | None = None,
     comments: str | None = None,
@@ -73,43 +72,78 @@ def read(
     name_by: str | None = None,
     signed: bool = False,
 ) -> Graph:
-    """Read a graph from a path, an open file or "-" for standard input, plain or compressed.
+    """Read a graph from a file, plain or compressed. What it leaves in doubt is an error that
+    names the option to settle it.
 
-    `weight`, `nodes` and `signed` are as for `as_graph`. The others settle what a file leaves open:
+    Parameters
+    ----------
+    path : path or open file
+        "-" is standard input.
+    weight : str, int or None, optional
+        The field or column that holds the weights. None ignores them.
+    nodes : list, DataFrame or path, optional
+        Sets the order of the nodes, and adds attributes and isolated nodes.
+    node_column : str or int, optional
+        The column of `nodes` that holds the ids.
+    node_type : callable, optional
+        Turns each id into a node, as `str` and `int` do.
+    source : str or int, optional
+        The column where each edge starts, by name or by position from 0.
+    target : str, int or list of those, optional
+        The column where it ends. With several, each filled cell is an edge.
+    two_mode : bool, optional
+        Whether sources and targets, or a matrix's rows and columns, are two kinds of node.
+    header : bool, optional
+        Whether the first row names the columns.
+    delimiter : str, optional
+        One character; a space means any run of spaces and tabs.
+    comments : str, optional
+        The characters that start a comment line; "" for none.
+    encoding : str, optional
+        That of the text, if it is not UTF-8.
+    format : str, optional
+        The name of a format, if the content and extension mislead.
+    name_by : str, optional
+        The node attribute that names the nodes, in place of their ids.
+    signed : bool
+        Whether negative weights, for enemies, are allowed.
 
-    - node_type: a function, such as `str` or `int`, that turns each id into a node
-    - source, target: the columns of an edge's ends, by name or by position from 0
-    - header: whether the first row names the columns
-    - delimiter: one character; a space means any run of spaces and tabs
-    - comments: the characters that start a comment line; "" for none
-    - encoding: that of the text, if it is not UTF-8
-    - format: the name of a format, if the content and extension mislead
-    - name_by: the node attribute that names the nodes, in place of their ids
+    Returns
+    -------
+    Graph
 
+    Examples
+    --------
     >>> import io
     >>> gs.read(io.StringIO("Source,Target,Weight\\nann,bo,2\\nbo,cy,1\\n"))
-    <Graph: 3 nodes, 2 edges, weighted by 'Weight'>
+    <Graph: 3 nodes, 2 edges, weighted by 'Weight'; direction dropped>
     """
     if format is not None:
         check_choice("format", format, FORMATS)
     options = Options(
-        weight, node_type, source, target, header, delimiter, comments, name_by, signed
+        weight, node_type, source, target, header, delimiter, comments, name_by, signed, two_mode
     )
     with opened(path, encoding) as stream:
         format = format or detect_format(stream)
-        if name_by is not None and format not in ("graphml", "gexf", "gml", "pajek"):
+        if name_by is not None and format not in _WITH_ATTRIBUTES:
             raise InputError("name_by needs a format with node attributes, such as GraphML")
+        if two_mode and format in _NETWORKS and format not in ("mtx", "npz", "mat"):
+            raise InputError(
+                Option("two_mode", True), " is for tables and matrices; this names each node"
+            )
         if format in _NETWORKS:
             graph = _NETWORKS[format](stream, options)
-        elif format in _FRAMES:
-            graph = from_edge_table(FrameTable(_FRAMES[format](stream)), options)
+        elif format == "json":
+            graph = read_json(stream, options)
+        elif format == "parquet":
+            graph = from_edge_table(edge_frame(parquet_frame(stream)), options)
         elif format == "xlsx":
             graph = read_delimited(sheet_text(stream, "edge"), replace(options, delimiter="\t"))
         else:
             graph = read_delimited(read_text(stream), options, format)
     if nodes is None:
         return graph
-    return with_node_table(graph, *read_node_table(nodes, graph, encoding))
+    return with_node_table(graph, *read_node_table(nodes, graph, encoding, node_column))
 
 
 def is_file(source: Any) -> bool:
@@ -118,11 +152,11 @@ def is_file(source: Any) -> bool:
 
 
 def read_node_table(
-    nodes: Any, graph: Graph | None, encoding: str | None = None
+    nodes: Any, graph: Graph | None, encoding: str | None = None, column: Any = None
 ) -> tuple[list[Any], Columns]:
     """Return the ids and attributes in a list, a DataFrame, or a file of any format."""
     if not is_file(nodes):
-        return node_records(nodes, graph)
+        return node_records(nodes, graph, column)
     known = () if graph is None else graph.nodes
     with opened(nodes, encoding) as stream:
         format = detect_format(stream)
@@ -130,17 +164,8 @@ def read_node_table(
             other = _NETWORKS[format](stream, Options(weight=None))
             return matched(other.nodes, by_text(known)), dict(other.columns)
         if format in _FRAMES:
-            ids, columns = node_records(_FRAMES[format](stream), graph)
+            ids, columns = node_records(_FRAMES[format](stream), graph, column)
             return matched(ids, by_text(known)), columns
         return text_records(
-            sheet_text(stream, "node") if format == "xlsx" else read_text(stream), graph
+            sheet_text(stream, "node") if format == "xlsx" else read_text(stream), graph, column
         )
-
-
-def detect_format(stream: Stream) -> str | None:
-    """Return the format that the content or else the extension shows, or None for plain text."""
-    head = stream.head.replace(b"\0", b"")  # so that UTF-16 is recognized too
-    for format, signature in _SIGNATURES.items():
-        if re.match(signature, head, re.DOTALL):
-            return format
-    return stream.suffix if stream.suffix in _TRUSTED_SUFFIXES else None

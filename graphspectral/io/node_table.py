@@ -11,6 +11,7 @@ from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import by_text, check_distinct, matched
 from graphspectral.io.assembly import Description
+from graphspectral.io.tables.columns import find_column
 from graphspectral.io.tables.dialect import split_table
 from graphspectral.io.tables.views import FrameTable, Table, TextTable
 from graphspectral.io.values import all_integers
@@ -21,13 +22,14 @@ Columns = dict[Hashable, list[Any]]
 _ID_NAMES = ("id", "node", "node_id", "nodeid", "name", "label")
 
 
-def node_records(nodes: Any, graph: Graph | None) -> tuple[list[Any], Columns]:
+def node_records(nodes: Any, graph: Graph | None, wanted: Any = None) -> tuple[list[Any], Columns]:
     """Return the ids and attributes in a list or a DataFrame."""
     if hasattr(nodes, "to_frame") and hasattr(nodes, "index"):  # a Series lists nodes
         return nodes.tolist(), {}
     if hasattr(nodes, "columns"):
         table = FrameTable(nodes)
-        column = None if nodes.index.name else _id_column(table, graph, nodes.index)
+        is_index = nodes.index.name and wanted in (None, nodes.index.name)
+        column = None if is_index else _id_column(table, graph, nodes.index, wanted)
         ids = nodes.index.tolist() if column is None else table.values(column)
         return ids, _attributes(table, column)
     if not isinstance(nodes, Iterable):
@@ -35,7 +37,7 @@ def node_records(nodes: Any, graph: Graph | None) -> tuple[list[Any], Columns]:
     return nodes.tolist() if hasattr(nodes, "tolist") else list(nodes), {}
 
 
-def text_records(text: str, graph: Graph | None) -> tuple[list[Any], Columns]:
+def text_records(text: str, graph: Graph | None, wanted: Any = None) -> tuple[list[Any], Columns]:
     """Return the ids and attributes in a text table; ids match nodes that print the same."""
     cells, delimiter = split_table(text, None, None)
     printed = by_text(() if graph is None else graph.nodes)
@@ -45,9 +47,8 @@ def text_records(text: str, graph: Graph | None) -> tuple[list[Any], Columns]:
     if delimiter == " " and any(" ".join(row) in printed for row in rows if len(row) > 1):
         cells, delimiter = split_table(text, "\t", None)  # one column, of names with spaces
         rows = [cells.row(row) for row in range(len(rows))]
-    named = [
-        any(cell.lower() in _ID_NAMES for cell in row) and row[0] not in printed for row in rows
-    ]
+    titles = _ID_NAMES if wanted is None else [str(wanted).lower()] * (not str(wanted).isdecimal())
+    named = [any(cell.lower() in titles for cell in row) and row[0] not in printed for row in rows]
     top = named.index(True) if any(named) else 0
     has_header = any(named) or not (rows[0][0] in printed or rows[0][0].isdecimal())
     table = TextTable(cells[top + has_header :], rows[top] if has_header else None, delimiter)
@@ -56,7 +57,7 @@ def text_records(text: str, graph: Graph | None) -> tuple[list[Any], Columns]:
         raise InputError(
             f"{table.place(row)} has more cells than the header; quote any that hold the delimiter"
         )
-    column = _id_column(table, graph, None) or 0
+    column = _id_column(table, graph, None, wanted) or 0
     codes, words = table.factorize([column])
     if (codes < 0).any():
         raise InputError(f"{table.place(int(np.argmin(codes)))} has no id; fill it in or remove it")
@@ -66,8 +67,10 @@ def text_records(text: str, graph: Graph | None) -> tuple[list[Any], Columns]:
     return [ids[code] for code in codes[:, 0].tolist()], _attributes(table, column)
 
 
-def _id_column(table: Table, graph: Graph | None, index: Any) -> int | None:
+def _id_column(table: Table, graph: Graph | None, index: Any, wanted: Any) -> int | None:
     """Return the first likely column that names some node; None stands for the index."""
+    if wanted is not None:
+        return find_column(table.names, table.n_columns, wanted, "node_column")
     names = [str(name).lower() for name in table.names or ()]
     likely: list[int | None] = [names.index(name) for name in _ID_NAMES if name in names]
     if index is not None:
@@ -96,7 +99,8 @@ def with_node_table(graph: Graph, ids: list[Any], columns: Columns) -> Graph:
     if graph.n_edges and ids and old_rows.max() < 0:
         raise InputError(
             f"none of the listed nodes ({listing(ids, 3)}) is in the graph "
-            f"({listing(graph.nodes, 3)}); check the id column and the type of its values"
+            f"({listing(graph.nodes, 3)}); check the type of the ids, or name their column with ",
+            Option("node_column"),
         )
     unlisted = np.setdiff1d(np.arange(graph.n_nodes), old_rows)
     extra = [graph.nodes[row] for row in unlisted.tolist()]
@@ -118,6 +122,7 @@ def with_node_table(graph: Graph, ids: list[Any], columns: Columns) -> Graph:
         adjacency=_renumbered(graph.adjacency, new_rows, len(rows)),
         arcs=None if graph.arcs is None else _renumbered(graph.arcs, new_rows, len(rows)),
         nodes=(*ids, *extra),
+        records=graph.records and graph.records.renumbered(new_rows),
         notes=(*graph.notes, *notes),
         columns=kept | {name: values + [None] * len(extra) for name, values in columns.items()},
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable
 from itertools import chain, compress
-from numbers import Real
 from operator import methodcaller
 from typing import Any
 
@@ -13,12 +12,10 @@ from graphspectral.core.graph import Graph
 from graphspectral.core.names import positions_by_name
 from graphspectral.io.assembly import (
     Description,
-    choose_weight,
-    graph_from_edges,
-    unused_note,
 )
+from graphspectral.io.fields import columns_of, graph_from_fields
 from graphspectral.io.options import Options
-from graphspectral.runtime.errors import InputError, Option, brief
+from graphspectral.runtime.errors import InputError
 
 _values = methodcaller("values")
 
@@ -29,7 +26,11 @@ def networkx_edges(source: Any) -> tuple[Nodes, Array, Array, Iterable[Any]]:
     The adjacency dicts are read by iterators that run in C; a Python loop is five times slower.
     """
     nodes = tuple(source)
+    if any(isinstance(node, float) and node != node for node in nodes):
+        raise InputError("the graph has the node NaN, which stands for missing ends; remove it")
     rows = list(map(dict(source.adjacency()).__getitem__, nodes))
+    if rows and not isinstance(rows[0], dict):  # a filtered view's length can be wrong
+        rows = [dict(row.items()) for row in rows]
     sources = np.repeat(np.arange(len(nodes), dtype=np.int32), list(map(len, rows)))
     targets = _positions(chain.from_iterable(rows), nodes, len(sources))
     records: Iterable[Any] = chain.from_iterable(map(_values, rows))
@@ -38,6 +39,7 @@ def networkx_edges(source: Any) -> tuple[Nodes, Array, Array, Iterable[Any]]:
         sources, targets, records = sources[once], targets[once], compress(records, once.tobytes())
     if source.is_multigraph():
         bundles = list(records)
+        bundles = [b if isinstance(b, dict) else dict(b.items()) for b in bundles]
         counts = list(map(len, bundles))
         sources, targets = np.repeat(sources, counts), np.repeat(targets, counts)
         records = chain.from_iterable(map(_values, bundles))
@@ -46,18 +48,14 @@ def networkx_edges(source: Any) -> tuple[Nodes, Array, Array, Iterable[Any]]:
 
 def from_networkx(source: Any, options: Options) -> Graph:
     """Read a networkx graph with its node attributes."""
-    (nodes, sources, targets, records), weight = networkx_edges(source), options.weight
-    records = list(records) if weight is not None else []
-    fields = list(dict.fromkeys(chain.from_iterable(filter(None, records))))
-    name = choose_weight(fields, weight)
-    description = Description(nodes, columns=_columns(source.nodes.values()), signed=options.signed)
-    description.notes += unused_note(
-        field
-        for field in fields
-        if field != name and _is_numeric(record.get(field) for record in records)
+    nodes, sources, targets, records = networkx_edges(source)
+    description = Description(
+        nodes, columns=columns_of(source.nodes.values()), signed=options.signed
     )
-    values = None if name is None else list(map(methodcaller("get", name), records))
-    return _from_values(description, sources, targets, name, values, source.is_directed())
+    fields = columns_of(records)
+    return graph_from_fields(
+        description, sources, targets, fields, not source.is_directed(), options
+    )
 
 
 def _positions(names: Iterable[Hashable], nodes: Nodes, count: int) -> Array:
@@ -66,12 +64,6 @@ def _positions(names: Iterable[Hashable], nodes: Nodes, count: int) -> Array:
         table[np.array(nodes)] = np.arange(len(nodes))
         return table[np.fromiter(names, np.int64, count)]
     return np.fromiter(map(positions_by_name(nodes).__getitem__, names), np.int32, count)
-
-
-def _columns(records: Iterable[dict[Hashable, Any]]) -> dict[Hashable, list[Any]]:
-    records = list(records)
-    names = dict.fromkeys(chain.from_iterable(records))
-    return {name: [record.get(name) for record in records] for name in names}
 
 
 def igraph_nodes(source: Any) -> tuple[Nodes, str | None]:
@@ -89,51 +81,8 @@ def from_igraph(source: Any, options: Options) -> Graph:
     nodes, naming = igraph_nodes(source)
     columns = {name: source.vs[name] for name in source.vs.attributes() if name != naming}
     ends = np.fromiter(chain.from_iterable(source.get_edgelist()), np.int32, 2 * source.ecount())
-    fields = source.es.attributes()
-    name = choose_weight(fields, options.weight)
-    unused = unused_note(
-        field for field in fields if field != name and _is_numeric(source.es[field])
+    fields = {name: source.es[name] for name in source.es.attributes()}
+    description = Description(nodes, columns=columns, signed=options.signed)
+    return graph_from_fields(
+        description, ends[::2], ends[1::2], fields, not source.is_directed(), options
     )
-    description = Description(nodes, notes=unused, columns=columns, signed=options.signed)
-    values = None if name is None else source.es[name]
-    return _from_values(description, ends[::2], ends[1::2], name, values, source.is_directed())
-
-
-def _is_numeric(values: Iterable[Any]) -> bool:
-    first = next((value for value in values if value is not None), None)
-    return isinstance(first, Real) and not isinstance(first, bool)
-
-
-def _from_values(
-    description: Description,
-    sources: Array,
-    targets: Array,
-    name: Any,
-    values: list[Any] | None,
-    directed: bool,
-) -> Graph:
-    weights = None
-    if values is not None:
-        description.weight = repr(name)
-        try:
-            weights = np.fromiter(values, float, len(values))  # None arrives as NaN
-        except (TypeError, ValueError, OverflowError):
-            edge = next(i for i, value in enumerate(values) if not _is_weight(value))
-            source, target = (brief(description.nodes[end[edge]]) for end in (sources, targets))
-            raise InputError(
-                f"the edge from {source} to {target} has the weight {brief(values[edge])}, "
-                "which is not a number; name another field with ",
-                Option("weight"),
-                ", or pass ",
-                Option("weight", None),
-            ) from None
-        weights[[edge for edge in np.flatnonzero(np.isnan(weights)) if values[edge] is None]] = 1
-    return graph_from_edges(description, sources, targets, weights, not directed)
-
-
-def _is_weight(value: Any) -> bool:
-    try:
-        np.fromiter([value], float)
-    except (TypeError, ValueError, OverflowError):
-        return False
-    return True

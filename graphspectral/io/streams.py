@@ -18,6 +18,7 @@ from typing import IO, Any, NamedTuple
 from graphspectral.runtime.errors import InputError, Option, brief, listing
 
 MOST_LINE_BYTES = 2**24
+_LINE_END = re.compile(rb"[\r\n]")
 _PACKED = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
@@ -79,11 +80,17 @@ def _unpacked(file: Any, name: str, stack: ExitStack) -> tuple[IO[bytes], str]:
     head = _peek(file)
     for magic, unpack in _PACKED.items():
         if re.match(magic, head):
-            return stack.enter_context(unpack(file)), name  # type: ignore[operator]
+            inner = stack.enter_context(unpack(file))  # type: ignore[operator]
+            # Archives are read from their end, which a packed stream cannot seek to.
+            is_archive = _peek(inner).startswith((b"PK\x03\x04", b"PAR1"))
+            return io.BytesIO(inner.read()) if is_archive else inner, name
     if not head.startswith(b"PK\x03\x04"):
         return file, name
     archive = stack.enter_context(zipfile.ZipFile(file))
     members = [m for m in archive.namelist() if not re.search(r"/$|^__MACOSX|\.DS_Store$", m)]
+    is_project = name.lower().endswith((".ods", ".gephi", ".cys"))  # refused by name, later
+    if is_project:
+        return io.BytesIO(), name
     if "[Content_Types].xml" in members or all(m.endswith(".npy") for m in members):  # xlsx, npz
         file.seek(0)
         return file, name
@@ -96,16 +103,16 @@ def _unpacked(file: Any, name: str, stack: ExitStack) -> tuple[IO[bytes], str]:
         raise InputError(str(error)) from None
 
 
-def read_text(stream: Stream) -> str:
+def read_text(stream: Stream, most_line_bytes: float = MOST_LINE_BYTES) -> str:
     """Return the whole file as text, with accents composed."""
     content, line_start = bytearray(), 0
     while piece := stream.file.read(MOST_LINE_BYTES // 4):
-        end = max(piece.rfind(b"\n"), piece.rfind(b"\r"))
-        if end >= 0:
-            line_start = len(content) + end
-        content += piece
-        if len(content) - line_start > MOST_LINE_BYTES:
+        first = _LINE_END.search(piece)
+        if len(content) + (first.start() if first else len(piece)) - line_start > most_line_bytes:
             raise InputError(f"a line is longer than the limit of {MOST_LINE_BYTES >> 20} MiB")
+        if first:
+            line_start = len(content) + max(piece.rfind(b"\n"), piece.rfind(b"\r")) + 1
+        content += piece
     encoding = stream.encoding or "utf-8"
     advice = "name the file's encoding with ", Option("encoding"), ", such as 'cp1252' or 'utf-16'"
     try:

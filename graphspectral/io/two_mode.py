@@ -11,7 +11,7 @@ from graphspectral.core.components import two_colouring
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import take
 from graphspectral.io.assembly import Description, graph_from_edges
-from graphspectral.io.convert import as_unsigned, is_instance
+from graphspectral.io.convert import as_graph, as_unsigned, is_labelled_matrix
 from graphspectral.runtime.errors import InputError
 
 
@@ -23,9 +23,9 @@ class TwoMode(NamedTuple):
     joint: Graph
 
 
-def two_mode(source: Any) -> TwoMode:
+def sides_of(source: Any, two_mode: bool | None = None) -> TwoMode:
     """Read a matrix, a bipartite graph, or any other graph as its senders and receivers."""
-    if _is_labelled_matrix(source):
+    if is_labelled_matrix(source):
         row_names, column_names = (tuple(labels.tolist()) for labels in source.axes)
         return TwoMode(
             _lone_nodes(row_names), _lone_nodes(column_names), dilation(source.to_numpy(float))
@@ -35,13 +35,15 @@ def two_mode(source: Any) -> TwoMode:
             raise InputError("a matrix must have two dimensions, and hold real numbers")
         n_rows, n_columns = source.shape
         return TwoMode(_lone_nodes(range(n_rows)), _lone_nodes(range(n_columns)), dilation(source))
-    graph = as_unsigned(source, "coclusters")
+    graph = as_unsigned(as_graph(source, two_mode=two_mode), "coclusters")
     is_row = _sides(graph)
     if is_row is None:
         return TwoMode(
             graph, graph, dilation(graph.adjacency if graph.arcs is None else graph.arcs)
         )
     rows, columns = np.flatnonzero(is_row), np.flatnonzero(~is_row)
+    if two_mode:  # each side is a result of its own, so its ids need no prefix
+        graph = replace(graph, nodes=graph.columns["id"], columns={})
     return TwoMode(
         _side(graph, rows), _side(graph, columns), dilation(graph.adjacency[rows][:, columns])
     )
@@ -49,7 +51,8 @@ def two_mode(source: Any) -> TwoMode:
 
 def dilation(matrix: Any) -> Graph:
     """Return the graph whose eigenvectors are the matrix's left and right singular vectors."""
-    entries, (n_rows, n_columns) = sp.coo_array(matrix), matrix.shape
+    entries = sp.coo_array(matrix if sp.issparse(matrix) else np.asarray(matrix, float))
+    n_rows, n_columns = matrix.shape
     description = Description(range(n_rows + n_columns))
     targets = entries.col.astype(np.int64) + n_rows
 
@@ -59,14 +62,6 @@ def dilation(matrix: Any) -> Graph:
     return graph_from_edges(
         description, entries.row, targets, entries.data.astype(float), True, place
     )
-
-
-def _is_labelled_matrix(source: Any) -> bool:
-    """Tell a table of counts, with names down its side, from a table of edges."""
-    if not is_instance(source, "pandas", "DataFrame"):
-        return False
-    has_names = source.index.dtype.kind not in "iu" or source.index.name is not None
-    return has_names and all(dtype.kind in "biuf" for dtype in source.dtypes)
 
 
 def _sides(graph: Graph) -> Array | None:

@@ -14,6 +14,7 @@ NodeType: TypeAlias = Callable[[Any], Hashable] | None
 _PLAIN_INTEGER = r"(?:0|-?[1-9][0-9]{0,99})"
 _PLAIN_INTEGERS = re.compile(rf"(?:{_PLAIN_INTEGER}\0)*+")
 _NUMBER = re.compile(r"[+\-−]?(?:[0-9][0-9.,]*+|[.,][0-9]++)(?:[eE][+\-]?[0-9]++)?")
+_FLOAT = re.compile(r"[+\-]?(?:(?:0|[1-9][0-9]*+)(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][+\-]?[0-9]++)?")
 _DECIMAL_COMMA = re.compile(r"[+\-]?[0-9]*+,[0-9]++(?:[eE][+\-]?[0-9]++)?")
 _MAYBE_THOUSANDS = re.compile(r"[+\-]?[1-9][0-9]{0,2},[0-9]{3}")
 
@@ -67,7 +68,9 @@ def parse_number(text: str) -> float:
         return np.inf
 
 
-def parse_numbers(words: list[str], place: Callable[[int], str], semicolons: bool) -> Array:
+def parse_numbers(
+    words: list[str], place: Callable[[int], str], semicolons: bool, is_field: bool = True
+) -> Array:
     """Read weights, with decimal points or commas throughout. `place` names a word's line.
 
     Between semicolons a comma is decimal and 1.234 alone could be either; elsewhere the reverse.
@@ -91,12 +94,19 @@ def parse_numbers(words: list[str], place: Callable[[int], str], semicolons: boo
             )
             raise refuse(commas[0], why)
         texts = [word.replace(",", ".") for word in words]
+    if len(words) <= 2 and {word.lower() for word in words} <= {"true", "false"}:
+        return np.array([word.lower() == "true" for word in words], float)
     numbers: list[float] = []
     try:
         numbers.extend(map(parse_number if re.search("[_x−]", joined) else float, texts))
     except ValueError:
-        advice = "name another column with ", Option("weight"), ", or pass ", Option("weight", None)
-        raise refuse(len(numbers), "is not a plain number; ", *advice) from None
+        advice = (
+            "; name another column with ",
+            Option("weight"),
+            ", or pass ",
+            Option("weight", None),
+        )
+        raise refuse(len(numbers), "is not a plain number", *advice * is_field) from None
     return np.array(numbers)
 
 
@@ -111,3 +121,10 @@ def typed_values(words: list[str]) -> list[Any]:
         if not thousands and all(map(number.fullmatch, words)):
             return [float(word.replace(",", ".")) for word in words]
     return words
+
+
+def typed_word(word: str) -> Any:
+    """Return one cell as an integer or a float, if it is written as one."""
+    if all_integers([word]):
+        return int(word)
+    return float(word) if _FLOAT.fullmatch(word) else word

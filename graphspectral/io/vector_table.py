@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphspectral.io.files import detect_format
-from graphspectral.io.formats.table_files import parquet_frame, sheet_text
+from graphspectral.io.formats.detection import detect_format
+from graphspectral.io.formats.table_files import parquet_frame
+from graphspectral.io.formats.workbook import sheet_text
 from graphspectral.io.streams import opened, read_text
 from graphspectral.io.tables.dialect import split_table
 from graphspectral.io.tables.views import FrameTable, Table, TextTable

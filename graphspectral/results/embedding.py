@@ -66,7 +66,7 @@ class Embedding(Tabular):
         """Return this embedding with rows for the new nodes in `edges`, without a new solve.
 
         A new row is the mean of its neighbours' rows over the eigenvalues (Nyström's extension).
-        Edges among newcomers count, and old rows stay as they are.
+        Edges among newcomers count, and old rows stay as they are, unless they were unplaced.
 
         >>> features = gs.embed(nx.ring_of_cliques(4, 6), 4)
         >>> grown = features.with_nodes([("new", 2), ("new", 3), ("x", "y")])
@@ -76,16 +76,17 @@ class Embedding(Tabular):
         if self.extension is None:
             raise InputError("a directed embedding cannot place new nodes; embed the graph again")
         arrival = arrive(edges, self.positions, self.unplaced)
-        rows = (neighbour_means(arrival, self.vectors) @ self.extension).astype(self.vectors.dtype)
-        if self.row_length:
-            rows = unit_rows(rows, self.row_length)
+        anchors, n_new = arrival.anchors(arrival.adjacency), len(arrival.nodes) - len(self)
+        rows = neighbour_means(arrival, anchors, self.vectors) @ self.extension
+        vectors = np.pad(self.vectors, ((0, n_new), (0, 0)))
+        vectors[arrival.waiting] = unit_rows(rows, self.row_length) if self.row_length else rows
         return replace(
             self,
-            vectors=np.vstack([self.vectors, rows]),
-            nodes=(*self.nodes, *arrival.names),
-            columns={name: values + [None] * len(rows) for name, values in self.columns.items()},
-            basis=None if self.basis is None else np.pad(self.basis, ((0, len(rows)), (0, 0))),
-            unplaced=self.unplaced + arrival.unplaced,
+            vectors=vectors,
+            nodes=arrival.nodes,
+            columns={name: values + [None] * n_new for name, values in self.columns.items()},
+            basis=None if self.basis is None else np.pad(self.basis, ((0, n_new), (0, 0))),
+            unplaced=arrival.unplaced(anchors),
         )
 
     def to_columns(self) -> dict[str, Array]:

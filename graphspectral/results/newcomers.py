@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.blockmodel.rates import fit_rates
-from graphspectral.core.arrays import Array, Csr, as_csr
+from graphspectral.core.arrays import Array, as_csr
 from graphspectral.core.components import nearest_marked
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import by_text, matched, take
@@ -27,28 +27,31 @@ _N_SWEEPS = 20
 class Arrival(NamedTuple):
     """New edges, on the old nodes followed by the new ones."""
 
-    names: tuple[Hashable, ...]
-    """The new nodes."""
+    nodes: tuple[Hashable, ...]
     adjacency: sp.csr_array
-    """Only the edges that touch a new node."""
-    anchors: Array
-    """For each new node, the placed old node that is fewest steps away, or -1."""
+    """Only the edges that touch a waiting node."""
+    waiting: Array
+    """The rows of the old nodes that had no place, and of the new ones."""
 
-    @property
-    def csr(self) -> Csr:
-        """The edges as kernels take them."""
-        return as_csr(self.adjacency.indptr, self.adjacency.indices, self.adjacency.data)
+    def anchors(self, edges: sp.csr_array) -> Array:
+        """Return for each waiting node the placed one that is fewest steps away, or -1."""
+        is_placed = np.ones(len(self.nodes), bool)
+        is_placed[self.waiting] = False
+        csr = as_csr(edges.indptr, edges.indices, edges.data)
+        return nearest_marked(csr, is_placed)[self.waiting]
 
-    @property
-    def unplaced(self) -> tuple[Hashable, ...]:
-        """The new nodes that reach no placed one."""
-        return take(self.names, np.flatnonzero(self.anchors < 0))
+    def unplaced(self, anchors: Array) -> tuple[Hashable, ...]:
+        """Return the nodes that reach no placed one."""
+        return take(self.nodes, self.waiting[anchors < 0])
 
 
 def arrive(
-    edges: Any, positions: Mapping[Hashable, int], unplaced: tuple[Hashable, ...]
+    edges: Any,
+    positions: Mapping[Hashable, int],
+    unplaced: tuple[Hashable, ...],
+    known: sp.csr_array | None = None,
 ) -> Arrival:
-    """Read the edges. Those between two old nodes change nothing, and are left out."""
+    """Read the edges. Those between two placed nodes, and those in `known`, are left out."""
     graph, n_old = as_graph(edges), len(positions)
     nodes: Any = graph.nodes
     if is_file(edges):  # whether its ids are integers depends on the rows that it happens to hold
@@ -57,46 +60,49 @@ def arrive(
     names = take(nodes, np.flatnonzero(rows < 0))
     rows[rows < 0] = n_old + np.arange(len(names))
     entries, size = graph.adjacency.tocoo(), n_old + len(names)
-    ends = rows[entries.row], rows[entries.col]
-    kept = np.maximum(*ends) >= n_old
-    adjacency = sp.csr_array((entries.data[kept], (ends[0][kept], ends[1][kept])), (size, size))
-    is_placed = np.arange(size) < n_old
-    is_placed[[positions[node] for node in unplaced]] = False
-    anchors = nearest_marked(as_csr(adjacency.indptr, adjacency.indices, adjacency.data), is_placed)
-    return Arrival(names, adjacency, anchors[n_old:])
+    is_waiting = np.arange(size) >= n_old
+    is_waiting[[positions[node] for node in unplaced]] = True
+    heads, tails = rows[entries.row], rows[entries.col]
+    kept = is_waiting[heads] | is_waiting[tails]
+    if known is not None and (among_old := kept & (np.maximum(heads, tails) < n_old)).any():
+        kept[among_old] = known[heads[among_old], tails[among_old]] == 0
+    adjacency = sp.csr_array((entries.data[kept], (heads[kept], tails[kept])), (size, size))
+    return Arrival((*positions, *names), adjacency, np.flatnonzero(is_waiting))
 
 
-def neighbour_means(arrival: Arrival, vectors: Array) -> Array:
-    """Return each new node's weighted mean of its neighbours, newcomers among them."""
-    n_old, links = len(vectors), arrival.adjacency[len(vectors) :]
-    totals = abs(links).sum(axis=1)
-    links = sp.diags_array(share(arrival.anchors >= 0, totals)) @ links
-    from_old, among_new = links[:, :n_old].astype(vectors.dtype) @ vectors, links[:, n_old:]
-    means = vectors[arrival.anchors] * (arrival.anchors >= 0)[:, None]
-    for _ in range(_N_SWEEPS if among_new.nnz else 1):
-        means = from_old + among_new @ means
+def neighbour_means(arrival: Arrival, anchors: Array, vectors: Array) -> Array:
+    """Return each waiting node's weighted mean of its neighbours, waiting ones among them."""
+    links = arrival.adjacency[arrival.waiting]
+    links = sp.diags_array(share(anchors >= 0, abs(links).sum(axis=1))) @ links
+    from_old = links[:, : len(vectors)].astype(vectors.dtype) @ vectors  # unplaced rows are 0
+    among_waiting, means = links[:, arrival.waiting], vectors[anchors] * (anchors >= 0)[:, None]
+    for _ in range(_N_SWEEPS if among_waiting.nnz else 1):
+        means = from_old + among_waiting @ means
     return means
 
 
-def placed_labels(graph: Graph, arrival: Arrival, labels: Array, totals: Totals) -> Array:
-    """Append the new nodes' labels to those of the old parts, which have these totals.
+def placed_labels(
+    graph: Graph, waiting: Array, anchors: Array, labels: Array, totals: Totals
+) -> Array:
+    """Give the waiting nodes labels among those of the old parts, which have these totals.
 
     `graph` has grown already. Each component that no old part reaches becomes a part of its own.
     """
-    new = np.arange(len(labels), graph.n_nodes, dtype=np.int32)
-    known = np.append(labels, _votes(arrival, labels))
-    labels = extend_labels(arrival.csr, known, graph.components.labels, len(totals.sizes))
+    known = np.resize(labels, graph.n_nodes)
+    known[waiting] = -1
+    n_parts = int(known.max()) + 1
+    known[waiting] = _votes(graph.adjacency[waiting], known)
+    labels = extend_labels(graph.csr, known, graph.components.labels, n_parts)
     resolution = fit_rates(totals, graph.n_edges).resolution(totals) if totals.volumes.any() else 1
     objective = modularity_objective(resolution, graph.degrees.sum() or 1, keeps_parts=True)
     level = Level(graph.csr, graph.degrees, graph.degrees)
-    improve(level, labels, objective, new[arrival.anchors >= 0])
+    improve(level, labels, objective, waiting[anchors >= 0].astype(np.int32))
     return labels.astype(np.int64)
 
 
-def _votes(arrival: Arrival, labels: Array) -> Array:
-    """Return for each new node the label that its old neighbours weigh most, or -1."""
-    n_old = len(labels)
-    votes = arrival.adjacency[n_old:, :n_old] @ indicator(labels, labels.max() + 1)
+def _votes(links: sp.csr_array, labels: Array) -> Array:
+    """Return for each row the label that its links weigh most, or -1 if none has a label."""
+    votes = (links @ indicator(labels + 1, labels.max() + 2))[:, 1:]
     return np.where(np.diff(votes.indptr) > 0, votes.argmax(axis=1) if votes.nnz else 0, -1)
 
 
@@ -108,15 +114,16 @@ def grown(graph: Graph, arrival: Arrival) -> Graph:
         matrix.resize(arrival.adjacency.shape)
         return matrix
 
-    blanks = [None] * len(arrival.names)
-    arcs = graph.arcs
+    blanks = [None] * (len(arrival.nodes) - graph.n_nodes)
+    arcs, added = graph.arcs, sp.tril(arrival.adjacency, format="coo")
     if arcs is not None:
-        arcs = enlarged(arcs) + sp.tril(arrival.adjacency, format="csr")
+        arcs = enlarged(arcs) + added.tocsr()
     return replace(
         graph,
         adjacency=enlarged(graph.adjacency) + arrival.adjacency,
         signed=graph.signed or bool(arrival.adjacency.data.min(initial=0) < 0),
-        nodes=(*graph.nodes, *arrival.names),
+        nodes=arrival.nodes,
         arcs=arcs,
+        records=graph.records and graph.records.extended(added.row, added.col, added.data),
         columns={name: values + blanks for name, values in graph.columns.items()},
     )

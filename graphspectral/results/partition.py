@@ -151,22 +151,22 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     def with_nodes(self, edges: Any) -> "Partition":
         """Return this partition with the new nodes in `edges`, each in the part that fits it best.
 
-        Edges among newcomers count, and old nodes keep their labels.
+        Edges among newcomers count, and old nodes keep their labels, unless they were unplaced.
 
         >>> found = gs.communities(nx.barbell_graph(4, 0)).with_nodes([(7, "new"), ("x", "y")])
         >>> found.label_of("new"), found.unplaced
         (1, ('x', 'y'))
         """
-        totals, arrival = self._totals, arrive(edges, self.graph.positions, self.unplaced)
+        arrival = arrive(edges, self.graph.positions, self.unplaced, self.graph.adjacency)
         graph = as_unsigned(grown(self.graph, arrival), "with_nodes")
-        labels = placed_labels(graph, arrival, self.labels, totals)
-        unplaced = self.unplaced + arrival.unplaced
+        anchors = arrival.anchors(graph.adjacency)
+        labels = placed_labels(graph, arrival.waiting, anchors, self.labels, self._totals)
         return replace(
             self,
             labels=labels,
             graph=graph,
             lower_bound=None,
-            unplaced=unplaced,
+            unplaced=arrival.unplaced(anchors),
             beliefs=None,
             links=None,
         )

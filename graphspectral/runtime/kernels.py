@@ -1,8 +1,11 @@
 """How the package compiles its numba kernels."""
 
+import hashlib
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -29,7 +32,19 @@ def kernel(function: Function) -> Function:
     compiled = njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder at all can be written, so each process compiles
         compiled.enable_caching()
+        # numba's own stamp is that of the kernel's file, which misses subroutines in other files.
+        compiled._cache._cache_file._source_stamp = _kernel_source_hash()
     return cast(Function, compiled)
+
+
+@cache
+def _kernel_source_hash() -> bytes:
+    """Hash this file, and every file of the package that imports it."""
+    digest = hashlib.sha256(Path(__file__).read_bytes())
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        if f"from {__name__} import".encode() in (source := path.read_bytes()):
+            digest.update(source)
+    return digest.digest()
 
 
 def subroutine(function: Callable[..., Any]) -> Any:

@@ -1,3 +1,6 @@
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,3 +138,20 @@ def test_vectors_on_the_command_line(options, tmp_path):
     )
     found = pd.read_csv(tmp_path / "out.csv", index_col="node")
     assert gs.compare(found, dict(zip(names, BLOB_CLASSES, strict=True))).ari == 1
+
+
+def test_a_radius_graph_does_not_depend_on_the_origin():
+    points = np.random.default_rng(0).random((60, 20))
+    near, far = gs.radius_graph(points, 1.5), gs.radius_graph(points + 1e9, 1.5)
+    assert near.n_edges > 0 == (near.adjacency != far.adjacency).nnz
+
+
+def test_neighbours_that_an_approximate_search_misses_are_no_edges(monkeypatch):
+    class Index:
+        def __init__(self, *_, **__):
+            indices = np.array([[0, 1, -1], [1, 0, -1], [2, 3, -1], [3, 2, -1]])
+            self.neighbor_graph = indices, np.tile([0, 0.5, 1.0], (4, 1))
+
+    monkeypatch.setitem(sys.modules, "pynndescent", SimpleNamespace(NNDescent=Index))
+    graph = gs.knn_graph(np.eye(4), 2, metric="jaccard", approximate=True)
+    assert sorted(graph.to_networkx().edges) == [(0, 1), (2, 3)]

@@ -41,7 +41,7 @@ def test_data_goes_out_and_the_summary_to_errors(arguments, header, n_rows, caps
 @pytest.mark.parametrize(
     ("text", "arguments", "message"),
     [
-        ("a b -1\n", ["communities"], "--unweighted ignores"),
+        ("a b -1\n", ["communities"], "pass --signed"),
         ("boss,worker\nann,bo\nbo,cy\n", ["info"], "pass --header or --no-header"),
         ("1 2\n", ["partition", "-k", "3"], "each part needs a node"),
         ("1 2\n", ["communities", "-k", "x"], "not a valid integer"),

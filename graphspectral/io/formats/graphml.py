@@ -5,11 +5,17 @@ import sys
 from itertools import compress, count
 from typing import Any
 
-from graphspectral.io.formats.xml_graph import MOST_DEPTH, Field, XmlGraph
+from graphspectral.io.formats.guards import MOST_DEPTH
+from graphspectral.io.formats.xml_graph import Field, XmlGraph
 from graphspectral.io.options import Options
 
 _GRAPH, _OTHER = "graph", "other"
-_STRIDE = 5  # splitting gives the gap before each match, then the pattern's four groups
+_YED_LOOKS = {
+    ("node", "Geometry"): "xy",
+    ("node", "Fill"): ["color"],
+    ("edge", "LineStyle"): ["color"],
+}
+_STRIDE = 7  # splitting gives the gap before each match, then the pattern's six groups
 
 
 class GraphmlReader(XmlGraph):
@@ -20,7 +26,7 @@ class GraphmlReader(XmlGraph):
         self.open: list[tuple[str, Any]] = []
         """Each open element's role, with its node, edge, key or default direction."""
         self.n_graphs = 0
-        self.kept_edge_keys: set[str] = set()
+        self.fields["edge"]["@id"] = Field("id", "string")
         self.parser.StartElementHandler = self._start_root
         self.parser.EndElementHandler = self._end
         self.is_plain = True
@@ -43,7 +49,7 @@ class GraphmlReader(XmlGraph):
         stop = max(start, chunk.rfind(b">") + 1)  # so that no character is cut in two
         text = chunk[start:stop].decode()
         first = pattern.match(text)
-        end = start + len(first[0].encode()) if first and first[1] is not None else start
+        end = start + len(first[0].encode()) if first and first[2] is not None else start
         super().feed(chunk[start:end])
         if len(self.undirected) == n_edges + 1 and self.open[-1][0] is _GRAPH:
             pieces = pattern.split(text)
@@ -55,27 +61,25 @@ class GraphmlReader(XmlGraph):
         return super().feed(chunk[end:])
 
     def _plain_edge(self) -> tuple[re.Pattern[str], str]:
-        """Return a pattern for (source, target, weight) or the rest, and the weight's key."""
-        seen = list(self.values["edge"])
-        key = next((key for key in seen if self.wants_edge_values(key)), "\0")
-        skipped = "|".join(["\0", *(re.escape(k) for k in seen if not self.wants_edge_values(k))])
-        name, space = r'[^"<&\x00-\x1f]*+', r"[ \t\r\n]*+"
-        other = rf'(?:<data key="(?:{skipped})">[^<&]*+</data>{space})*+'
-        weight = rf'(?:<data key="{re.escape(key)}">([^<&\x00]*+)</data>{space})?'
-        ends = rf'(?: id="{name}")? source="({name})" target="({name})"(?: id="{name}")?'
-        edge = rf"{space}<edge{ends}{space}(?:/>|>{space}{other}{weight}{other}</edge>)"
+        """Return a pattern for (id, source, target, id, value) or the rest, and the value's key."""
+        key = next((key for key in self.values["edge"] if key != "@id"), "\0")
+        name, space = r'([^"<&\x00-\x1f]*+)', r"[ \t\r\n]*+"
+        value = rf'(?:<data key="{re.escape(key)}">([^<&\x00]*+)</data>{space})?'
+        ends = rf'(?: id="{name}")? source="{name}" target="{name}"(?: id="{name}")?'
+        edge = rf"{space}<edge{ends}{space}(?:/>|>{space}{value}</edge>)"
         return re.compile(rf"{edge}|(.+)", re.DOTALL), key
 
     def _add_plain_edges(self, pieces: list[str], key: str) -> None:
         first, n_edges = len(self.undirected), len(pieces) // _STRIDE
         names = [""] * (2 * n_edges)
-        names[0::2], names[1::2] = pieces[1::_STRIDE], pieces[2::_STRIDE]
+        names[0::2], names[1::2] = pieces[2::_STRIDE], pieces[3::_STRIDE]
         self.ends.fromlist(list(map(self.positions.__getitem__, names)))
         self.undirected += bytes([self.open[-1][1]]) * n_edges
-        if any(weights := pieces[3::_STRIDE]):
-            edges, texts = self.values["edge"][key]
-            edges.fromlist(list(compress(count(first), weights)))
-            texts.extend(map(sys.intern, filter(None, weights)))
+        for group, name in ((1, "@id"), (4, "@id"), (5, key)):
+            if any(values := pieces[group::_STRIDE]):
+                edges, texts = self.values["edge"][name]
+                edges.fromlist(list(compress(count(first), values)))
+                texts.extend(map(sys.intern if group == 5 else str, filter(None, values)))
 
     def _on_declaration(self, _version: str, encoding: str | None, _standalone: int) -> None:
         self.is_plain = (encoding or "utf-8").lower() == "utf-8"
@@ -95,36 +99,37 @@ class GraphmlReader(XmlGraph):
             self.undirected.append(
                 owner if direction is None else direction.lower() in ("false", "0")
             )
+            self.keep("edge", len(self.undirected) - 1, "@id", attributes.get("id"))
         elif tag == "data" and role in ("edge", "node"):
             self._start_value(role, owner, attributes["key"])
         elif len(self.open) > MOST_DEPTH:
             self.too_deep()
         elif role in ("value", "foreign"):  # markup inside a value, such as yEd's drawings
-            self._start_foreign(tag)
+            self._start_foreign(tag, attributes)
         elif ":" in tag:
             self._start(tag.rpartition(":")[2], attributes)
         else:
             self.open.append(self._start_structure(tag, attributes, role, owner))
 
     def _start_value(self, scope: str, row: int, key: str) -> None:
-        if scope == "edge" and key not in self.kept_edge_keys:
-            if not self.wants_edge_values(key):
-                self.open.append(("foreign", None))
-                return
-            if key in self.values["edge"]:
-                self.kept_edge_keys.add(key)
         self.open.append(("value", (scope, row, key)))
         self.start_text()
 
-    def _start_foreign(self, tag: str) -> None:
-        """Skip markup, except for the label that yEd shows on a node."""
+    def _start_foreign(self, tag: str, attributes: dict[str, str]) -> None:
+        """Skip markup, except for the label, position and colour that yEd shows."""
         outer = next((item for role, item in self.open[::-1] if role == "value"), None)
         if self.in_value:
             self.stop_text()
-        if tag.endswith(":NodeLabel") and outer and outer[0] == "node":
-            self._start_value("node", outer[1], "label")
-        else:
-            self.open.append(("foreign", None))
+        tag, (scope, row, _) = tag.rpartition(":")[2], outer or ("", 0, "")
+        if tag == f"{scope.capitalize()}Label" and scope in self.fields:
+            self._start_value(scope, row, "label")
+            return
+        for name in _YED_LOOKS.get((scope, tag), ()):
+            self.fields[scope].setdefault(
+                f"@{name}", Field(name, "string" if name == "color" else "double")
+            )
+            self.keep(scope, row, f"@{name}", attributes.get(name))
+        self.open.append(("foreign", None))
 
     def _start_structure(
         self, tag: str, attributes: dict[str, str], role: str, owner: Any
@@ -164,6 +169,4 @@ class GraphmlReader(XmlGraph):
             for known in row:
                 self.fields[known][key] = self.fields[known][key]._replace(default=text)
         else:
-            rows, texts = self.values[scope][key]
-            rows.append(row)
-            texts.append(sys.intern(text))
+            self.keep(scope, row, key, sys.intern(text))

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from graphspectral.io.streams import Stream
 from graphspectral.runtime.errors import InputError
 
+MOST_DEPTH = 1000
 _MOST_UNMENTIONED_NODES = 5_000_000
 _LEAST_SUSPECT_BYTES = 2**27
 

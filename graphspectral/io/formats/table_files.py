@@ -1,21 +1,17 @@
-"""Tables that other libraries read: Parquet, JSON and xlsx."""
+"""Tables that other libraries read: Parquet and JSON."""
 
-import csv
-import io
 import json
-import unicodedata
+import math
 from typing import TYPE_CHECKING, Any
 
-from graphspectral.io.formats.guards import reading, unpacked_size
+from graphspectral.io.fields import columns_of
+from graphspectral.io.formats.guards import reading
 from graphspectral.io.streams import Stream, read_text
-from graphspectral.io.tables.formulas import escape
-from graphspectral.runtime.errors import InputError, listing
+from graphspectral.runtime.errors import InputError
 from graphspectral.runtime.extras import import_extra
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_MOST_EXPANSION = 200
 
 
 def parquet_frame(stream: Stream) -> "pd.DataFrame":
@@ -30,43 +26,22 @@ def parquet_frame(stream: Stream) -> "pd.DataFrame":
 
 def json_frame(stream: Stream) -> "pd.DataFrame":
     """Return a JSON list with an object a row."""
+    with reading("JSON"):
+        return rows_frame(json.loads(read_text(stream, math.inf)))
+
+
+def rows_frame(rows: Any) -> "pd.DataFrame":
+    """Return parsed JSON rows, with None for a null or a missing field."""
     import pandas as pd
 
-    with reading("JSON"):
-        rows = json.loads(read_text(stream))
-        if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-            raise InputError("a JSON table must be a list with an object a row")
-        frame = pd.DataFrame(rows, dtype=object).map(_hashable)
-        return frame.convert_dtypes(convert_floating=False)
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise InputError("a JSON table must be a list with an object a row")
+    columns = {name: list(map(hashable, values)) for name, values in columns_of(rows).items()}
+    return pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in columns.items()})
 
 
-def _hashable(value: Any) -> Any:
+def hashable(value: Any) -> Any:
+    """Turn JSON's lists back into the tuples that they were written from."""
     if isinstance(value, list):
-        return tuple(map(_hashable, value))
+        return tuple(map(hashable, value))
     return str(value) if isinstance(value, dict) else value
-
-
-def sheet_text(stream: Stream, subject: str) -> str:
-    """Return a workbook's one sheet, or the one whose title names the subject, as TSV."""
-    openpyxl = import_extra("openpyxl", "excel")
-    import_extra("defusedxml", "excel")  # openpyxl then refuses XML entities
-    text = io.StringIO()
-    with reading("xlsx"):
-        unpacked_size(stream, _MOST_EXPANSION)
-        sheets = openpyxl.load_workbook(stream.file, read_only=True, data_only=True).worksheets
-        for sheet in sheets:
-            sheet.reset_dimensions()  # some writers declare too few rows, and some far too many
-        filled = [s for s in sheets if any(any(v is not None for v in row) for row in s.values)]
-        chosen = [sheet for sheet in filled if subject in sheet.title.lower()] or filled
-        if len(chosen) > 1:
-            titles = listing(sheet.title for sheet in chosen)
-            raise InputError(f"the workbook has the sheets {titles}; call one '{subject}s'")
-        rows = (map(_cell_text, row) for sheet in chosen for row in sheet.values)
-        csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(rows)
-    return unicodedata.normalize("NFC", text.getvalue())
-
-
-def _cell_text(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else escape(str(value).strip())  # the TSV reader undoes it

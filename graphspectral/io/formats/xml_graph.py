@@ -10,15 +10,17 @@ from xml.parsers import expat
 
 import numpy as np
 
+from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
+from graphspectral.core.names import take
 from graphspectral.io.assembly import Description, choose_weight, graph_from_edges, unused_note
+from graphspectral.io.formats.guards import MOST_DEPTH
 from graphspectral.io.node_table import named_by
 from graphspectral.io.options import Options
 from graphspectral.io.streams import MOST_LINE_BYTES, Stream
 from graphspectral.io.values import distinct_nodes, parse_number, parse_numbers
 from graphspectral.runtime.errors import InputError, Option, brief, counted, listing
 
-MOST_DEPTH = 1000
 _CHUNK_BYTES = 2**20
 _INTEGERS, _FLOATS = ("int", "integer", "long"), ("float", "double")
 
@@ -57,7 +59,7 @@ class XmlGraph:
         order = order[np.sort(np.unique(order, return_index=True)[1])]
         nodes = distinct_nodes([ids[i] for i in order.tolist()], self.options.node_type)
         description = Description(
-            nodes, columns=self._node_columns(order.tolist()), signed=self.options.signed
+            nodes, columns=self._node_columns(order), signed=self.options.signed
         )
         if len(strangers := order[len(np.unique(declared)) :]):
             names = listing(ids[i] for i in strangers)
@@ -115,6 +117,13 @@ class XmlGraph:
         """Return something that changes unless one tag or value goes on and on."""
         return (self.n_values,) if self.in_value else self.parser.CurrentByteIndex
 
+    def keep(self, scope: str, row: int, key: str, text: str | None) -> None:
+        """Note a value of a node or an edge, if there is one."""
+        if text is not None:
+            rows, texts = self.values[scope][key]
+            rows.append(row)
+            texts.append(text)
+
     def start_text(self) -> None:
         """Begin to collect a value; all other text is never even decoded."""
         self.in_value = True
@@ -139,25 +148,27 @@ class XmlGraph:
                 groups[field.name].append((field, *values[key]))
         return groups
 
-    def _node_columns(self, order: list[int]) -> dict[Hashable, list[Any]]:
-        columns: dict[Hashable, list[Any]] = {}
-        for name, group in self._merged("node").items():
-            defaults = [_typed(f.default, f.kind) for f, *_ in group if f.default is not None]
-            column: list[Any] = (defaults[:1] or [None]) * len(order)
-            for field, rows, texts in group:
-                for row, text in zip(rows, texts, strict=True):
-                    column[row] = _typed(text, field.kind)
-            columns[name] = [column[row] for row in order]
-        return columns
+    def _column(self, group: list[tuple[Field, Any, list[str]]], size: int) -> list[Any]:
+        defaults = [_typed(f.default, f.kind) for f, *_ in group if f.default is not None]
+        column: list[Any] = (defaults[:1] or [None]) * size
+        for field, rows, texts in group:
+            if field.kind == "string" and len(rows) == size and rows == array("i", range(size)):
+                column = texts
+                continue
+            for row, text in zip(rows, texts, strict=True):
+                column[row] = _typed(text, field.kind)
+        return column
+
+    def _node_columns(self, order: Array) -> dict[Hashable, list[Any]]:
+        groups = self._merged("node").items()
+        return {name: list(take(self._column(group, len(order)), order)) for name, group in groups}
 
     def _weights(self, description: Description, ids: list[str]) -> Any:
         groups = self._merged("edge")
-        name = choose_weight(groups, self.options.weight)
-        description.notes += unused_note(
-            other
-            for other, group in groups.items()
-            if other != name and group[0][0].kind in _INTEGERS + _FLOATS
-        )
+        name, size = choose_weight(groups, self.options.weight), len(self.undirected)
+        description.notes += unused_note(other for other in groups if other not in (name, "id"))
+        kept = (other for other in groups if other != name or name != "weight")
+        description.edge_columns = {other: self._column(groups[other], size) for other in kept}
         if name is None:
             return None
         description.weight = repr(name)
@@ -174,14 +185,13 @@ class XmlGraph:
             words = texts
             if not all(map(str.strip, texts)) or "," in "".join(texts):
                 words = [text.strip() or str(default) for text in texts]
-            weights[np.frombuffer(rows, np.int32)] = parse_numbers(words, edge_at(rows), False)
+            edges, numbers = (
+                np.frombuffer(rows, np.int32),
+                parse_numbers(words, edge_at(rows), False),
+            )
+            weights[edges] = 0
+            np.add.at(weights, edges, numbers)  # a dynamic weight has a value for each spell
         return weights
-
-    def wants_edge_values(self, key: str) -> bool:
-        """Tell whether a key could be the weight, or has not yet been seen on any edge."""
-        field, weight = self.fields["edge"].get(key), self.options.weight
-        wanted = "weight" if weight is ... else str(weight).lower()
-        return field is None or field.name.lower() == wanted or key not in self.values["edge"]
 
 
 def _typed(text: str, kind: str) -> Any:

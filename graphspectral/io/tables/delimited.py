@@ -1,6 +1,7 @@
 """Reading delimited text: an edge list, or an adjacency table."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from graphspectral.io.options import Options
 from graphspectral.io.tables.adjacency import (
     column_labels,
     from_adjacency_text,
+    has_names_on_top,
     looks_like_bare_matrix,
 )
 from graphspectral.io.tables.cells import WHITESPACE, Cells
@@ -32,7 +34,7 @@ def read_delimited(text: str, options: Options, layout: str | None = None) -> Gr
     comments = leading_comments(text)
     del text
     is_open = layout is None and options.source is None and options.target is None
-    if layout == "adjacency" or (is_open and column_labels(cells)):
+    if layout == "adjacency" or (is_open and (column_labels(cells) or has_names_on_top(cells))):
         return from_adjacency_text(cells, delimiter, options)
     if is_open and looks_like_bare_matrix(cells):
         raise InputError(
@@ -49,20 +51,23 @@ def listed_edges(cells: Cells, delimiter: str, comments: str, options: Options) 
     chosen = options.source is not None or options.target is not None
     if options.comments is None:
         cells = without_comments(cells, delimiter)
-    wanted = [options.source, options.target, options.weight]
+    targets = options.target if isinstance(options.target, list | tuple) else [options.target]
+    wanted = [options.source, *targets, options.weight]
     names, rows = split_header(cells, options.header, wanted)
     has_header = names is not None
     if not len(rows):
         raise NoEdges("the file has no edges; it needs rows of a source and a target")
     if names is None and options.header is None:
-        names = commented_header(comments, delimiter, int(rows.widths.max()))
+        names = commented_header(comments, delimiter, rows)
     table = TextTable(rows, names, delimiter)
     check_widths(rows, names, delimiter, lenient=chosen and names is None)
     if names is None and delimiter == WHITESPACE and not chosen:
         _check_no_spaces_in_names(table)
     # KONECT's first line tells whether a graph is undirected, or has two kinds of node.
     is_undirected, is_two_mode = (bool(re.match(rf"% ?{k}\b", comments)) for k in ("sym", "bip"))
-    edges = table_edges(table, options, is_undirected, is_two_mode)
+    if options.two_mode is None and re.match(r"% ?(sym|asym|bip)\b", comments):
+        options = replace(options, two_mode=is_two_mode)
+    edges = table_edges(table, options, is_undirected)
     if n_titles := len(cells) - len(rows) - has_header:
         note = f"{counted(n_titles, 'title row')} skipped: {brief(' '.join(cells.row(0)))}"
         edges.description.notes.append(note)

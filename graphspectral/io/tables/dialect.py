@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from graphspectral.io.tables.cells import WHITESPACE, Cells, split_cells
-from graphspectral.io.tables.columns import named_ends
+from graphspectral.io.tables.columns import names_its_ends
 from graphspectral.io.values import all_integers, is_number
 from graphspectral.runtime.errors import InputError, Option, brief
 
@@ -42,6 +42,7 @@ def _find_delimiter(text: str, markers: str) -> str:
     top = len(leading_comments(text))
     sample = text[top : top + _SAMPLE_CHARACTERS] or text[:_SAMPLE_CHARACTERS]
     sample = re.sub(r"\t+([,;])|([,;])\t+", r"\1\2", sample)  # tabs that only pad
+    sample = re.sub(r"(?m)\{['\"].*", "{}", sample)  # networkx's attributes, with their commas
     samples, scores = {}, {}
     for delimiter in "\t;,|" + WHITESPACE:
         if delimiter in sample or delimiter == WHITESPACE:
@@ -79,11 +80,26 @@ def _has_gaps(sample: str) -> bool:
     return len(set(counts[1:])) <= 1 and " " not in sample.partition("\n")[2]
 
 
+def is_marked_header(names: list[str], delimiter: str, rows: Cells) -> bool:
+    """Tell whether a line behind a comment marker names the columns, as #node1,node2 does.
+
+    Prose can have any number of words, but seldom as many tabs or commas as the rows.
+    """
+    is_table = delimiter != WHITESPACE and len(names) > 2 and not any(map(is_number, names))
+    width = int(rows.widths[:_SAMPLE_ROWS].max(initial=0))
+    if names_its_ends(names):
+        return len(names) == width or (len(names) > width and is_table)
+    is_new = set(names[1:]).isdisjoint(rows[:_SAMPLE_ROWS].factorize(list(range(width)))[1])
+    is_prose = delimiter == "," and any(name.count(" ") > 2 for name in names)
+    return is_table and len(names) == width and is_new and not is_prose
+
+
 def without_comments(cells: Cells, delimiter: str) -> Cells:
     """Drop the rows like `#note` that are comments, and keep those that start with a hashtag."""
     marked = cells.marked(0, MARKERS)
-    if marked[:1].any() and named_ends(first := cells.row(0)) and len(first) == cells.widths[-1]:
-        marked[0] = False  # a header, as in #source,target
+    if marked[:1].any() and not marked.all():
+        last = int(marked.argmin()) - 1
+        marked[last] = not is_marked_header(cells.row(last), delimiter, cells[~marked])
     if not marked.any():
         return cells
     others = cells[~marked]

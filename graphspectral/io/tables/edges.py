@@ -1,33 +1,30 @@
 """A table with a row an edge: which columns hold what, and the edges that they give."""
 
-from functools import partial
+import re
+from collections import Counter
+from typing import Any
 
 import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
+from graphspectral.core.names import take
+from graphspectral.core.numbering import number_keys
 from graphspectral.io.assembly import (
     Description,
     Edges,
     graph_from_edges,
+    two_kinds,
 )
 from graphspectral.io.options import Options
-from graphspectral.io.tables.columns import (
-    LEAST_ROWS_FOR_PATTERN,
-    WEIGHT_NAMES,
-    find_column,
-    is_counter,
-    is_row_number,
-    named_ends,
-    names_its_ends,
-    numbered_ends,
-)
+from graphspectral.io.tables.doubts import check_no_error_cells, check_not_all_pairs, check_one_kind
+from graphspectral.io.tables.ends import end_columns
 from graphspectral.io.tables.views import Table
 from graphspectral.io.tables.weight_column import table_weights
 from graphspectral.io.values import text_ids, typed_nodes
-from graphspectral.runtime.errors import InputError, Option, listing
+from graphspectral.runtime.errors import InputError, Option
 
-_ENDS = Option("source"), " and ", Option("target", in_python="target= to read")
+_ODD_SPACES = re.compile("[\u00a0\u2007\u202f]")
 
 
 def from_edge_table(table: Table, options: Options) -> Graph:
@@ -35,10 +32,8 @@ def from_edge_table(table: Table, options: Options) -> Graph:
     return graph_from_edges(*table_edges(table, options))
 
 
-def table_edges(
-    table: Table, options: Options, undirected: bool = False, two_mode: bool = False
-) -> Edges:
-    """Read the edges. A file may call them undirected, or say that each column counts alone."""
+def table_edges(table: Table, options: Options, undirected: bool = False) -> Edges:
+    """Read the edges. A file may call them undirected."""
     if table.n_columns < 2:
         hint = ("; pass ", Option("delimiter"), " if that is wrong") * table.is_text
         raise InputError(
@@ -46,123 +41,77 @@ def table_edges(
             "only one column" if table.n_columns else "no column",
             *hint,
         )
-    ends = _end_columns(table, options)
+    ends = end_columns(table, options)
+    others = [column for column in range(table.n_columns) if column not in ends]
+    description, codes = _nodes(table, ends, options)
+    weights, unused = table_weights(table, others, options.weight, description)
+    declared = undirected or _declared_undirected(table, others)
+    if len(ends) == 2:
+        if weights is None and options.weight is ... and unused:
+            check_not_all_pairs(table, unused, codes)
+        return Edges(description, codes[:, 0], codes[:, 1], weights, declared, table.place)
+    rows, nominees = np.nonzero(codes[:, 1:] >= 0)
+    description.edge_columns = None  # the other columns describe the respondent
+    return Edges(
+        description,
+        codes[rows, 0],
+        codes[rows, nominees + 1],
+        None if weights is None else weights[rows],
+        np.broadcast_to(declared, len(codes))[rows],
+        lambda edge: table.place(rows[edge]),
+    )
+
+
+def _nodes(table: Table, ends: list[int], options: Options) -> tuple[Description, Array]:
+    """Return the nodes, and their positions in each row. Of several targets, any may be empty."""
     try:
         codes, ids = table.factorize(ends)
     except TypeError as error:
         raise InputError(f"a node must be hashable ({error})") from None
-    if len(codes) and codes.min() < 0:
-        row, end = np.argwhere(codes < 0)[0]
+    if len(codes) and (needed := codes[:, : 1 + (len(ends) == 2)]).min() < 0:
+        row, end = np.argwhere(needed < 0)[0]
         raise InputError(
             f"{table.place(row)} has no {('source', 'target')[end]}; fill it in or remove it"
         )
-    others = [column for column in range(table.n_columns) if column not in ends]
-    if two_mode:
-        used, codes = np.unique(2 * codes + np.arange(2), return_inverse=True)
-        ids = ["uv"[number % 2] + ids[number // 2] for number in used.tolist()]
-    elif table.is_text and options.node_type is None:
+    check_no_error_cells(table, codes, ids)
+    codes, ids = _without_padding(codes, ids, table.is_text)
+    if table.is_text and options.node_type is None:
         ids = text_ids(ids)
+    elif len(ends) > 2:  # gaps have turned a frame's integers into floats
+        ids = [
+            int(i) if isinstance(i, float) and i.is_integer() and abs(i) < 2**53 else i for i in ids
+        ]
     nodes, merged = typed_nodes(ids, options.node_type)
-    if merged is not None:
-        codes = merged[codes]
-    description = Description(nodes, signed=options.signed)
-    weights = table_weights(table, others, options.weight, description)
-    declared = undirected or _declared_undirected(table, others)
-    return Edges(description, codes[:, 0], codes[:, 1], weights, declared, table.place)
-
-
-def _end_columns(table: Table, options: Options) -> list[int]:
-    names, count = table.names, table.n_columns
-    source, target = (
-        None if wanted is None else find_column(names, count, wanted, option)
-        for option, wanted in (("source", options.source), ("target", options.target))
+    codes = codes if merged is None else np.append(merged, -1)[codes]
+    if options.two_mode is None:
+        check_one_kind(table, ends, codes, nodes)
+    if not options.two_mode:
+        return Description(nodes, signed=options.signed), codes
+    kinds = [table.names[end] for end in ends[:2]] if table.names else None
+    is_target, keys = np.arange(len(ends)) > 0, np.where(codes < 0, -1, 2 * codes.astype(np.int64))
+    codes, firsts = number_keys(
+        np.where(keys < 0, 0, keys + is_target + 1).ravel().astype(np.uint64)
     )
-    if source is not None and target is not None:
-        if source == target:
-            raise InputError("source and target name the same column; name two different ones")
-        return [source, target]
-    if not names_its_ends(names or ()) and _looks_like_matrix(table):
-        raise InputError(
-            "this looks like a matrix whose rows and columns differ; pass it to coclusters or "
-            "knn_graph, as a DataFrame indexed by its row names. If its rows are edges, call two "
-            "columns source and target, or pass ",
-            *_ENDS,
-        )
-    usual = list((names and (named_ends(names) or numbered_ends(names))) or _unnamed_ends(table))
-    if source is not None:
-        return [source, next(column for column in usual[::-1] if column != source)]
-    if target is not None:
-        return [next(column for column in usual if column != target), target]
-    return usual
+    own = take(nodes, keys.ravel()[firsts] // 2)
+    description = two_kinds(own, np.resize(is_target, keys.size)[firsts], kinds)
+    description.signed = options.signed
+    return description, codes.reshape(keys.shape)
 
 
-def _unnamed_ends(table: Table) -> list[int]:
-    """Return the first two columns, past a weight and row numbers."""
-    if table.names is None:
-        if table.n_columns > 2 and _first_column_numbers_rows(table):
-            raise InputError(
-                "the first column may number the rows; pass ",
-                Option("source", 1),
-                ", ",
-                Option("target", 2),
-                " if it does, and ",
-                Option("source", 0),
-                ", ",
-                Option("target", 1),
-                " if it holds nodes",
-            )
-        return [0, 1]
-    weight_names = ("weight", *WEIGHT_NAMES)
-    columns = [i for i, name in enumerate(table.names) if str(name).lower() not in weight_names]
-    if len(columns) > 2 and is_row_number(table.names[columns[0]]):
-        codes, _ = table.factorize(columns[:1])
-        if codes.max(initial=-1) + 1 == len(table):
-            columns = columns[1:]
-    if len(columns) > 2 and not all(map(table.is_numeric, columns[2:])):
-        first, second, *rest = (set(table.factorize([column])[1]) for column in columns[:12])
-        if not first & second and any(values & (first | second) for values in rest):
-            columns = []  # the nodes seem to be elsewhere
-    if len(columns) < 2:
-        raise InputError(
-            f"which of {listing(table.names, 12)} hold an edge's ends is not clear; call them "
-            "source and target, or pass ",
-            *_ENDS,
-        )
-    return columns[:2]
-
-
-def _looks_like_matrix(table: Table) -> bool:
-    """Tell whether the numbers beside the first column are counts, often 0, and not nodes."""
-    columns = range(1, min(table.n_columns, 12))
-    if len(columns) < 2 or not all(map(table.is_numeric, columns)):
-        return False
-    if table.has_row_names:
-        return True
-    if len(columns) == 2 and table.is_numeric(0):
-        return False
-    return all(map(partial(_is_often_zero, table), (1, 2)))
-
-
-def _is_often_zero(table: Table, column: int) -> bool:
-    codes, values = table.factorize([column])
-    is_zero = np.array([*(value in (0, "0", "0.0") for value in values), True])
-    return bool(is_zero[codes].mean() >= 0.25)
-
-
-def _first_column_numbers_rows(table: Table) -> bool:
-    """Tell whether column 0 counts the rows while columns 1 and 2 hold the same kind of thing."""
-    if len(table) < 3 or not table.is_numeric(0):
-        return False
-    if not table.is_numeric(1) and table.is_numeric(2):
-        return False
-    if table.is_numeric(1) and len(table) < LEAST_ROWS_FOR_PATTERN:
-        return False
-    if table.is_text and [*map(str, table.factorize([0])[1][1:3])] not in (["1", "2"], ["2", "3"]):
-        return False
-    if not is_counter(table.values(0)):
-        return False
-    second, third = (set(table.factorize([column])[1]) for column in (1, 2))
-    return len(second & third) > len(second | third) / 4
+def _without_padding(codes: Array, ids: list[Any], is_text: bool) -> tuple[Array, list[Any]]:
+    """Merge names that differ only in padding or in the kind of space, which nobody can see."""
+    joined = "\0".join(["", *(ids if is_text else (i for i in ids if isinstance(i, str))), ""])
+    if joined.isascii() and " \0" not in joined and "\0 " not in joined:
+        return codes, ids
+    clean = [_ODD_SPACES.sub(" ", i).strip(" ") or i if isinstance(i, str) else i for i in ids]
+    counts = Counter(clean)
+    # Alone, a quoted or stored name keeps its padding, so that it still joins to its source.
+    chosen = [
+        new if counts[new] > 1 or (is_text and not old.isascii()) else old
+        for old, new in zip(ids, clean, strict=True)
+    ]
+    nodes, merged = typed_nodes(chosen, lambda node: node)
+    return codes if merged is None else np.append(merged, -1)[codes], list(nodes)
 
 
 def _declared_undirected(table: Table, others: list[int]) -> Array | bool:

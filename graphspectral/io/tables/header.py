@@ -7,7 +7,7 @@ import numpy as np
 
 from graphspectral.io.tables.cells import WHITESPACE, Cells, split_cells
 from graphspectral.io.tables.columns import is_role, is_row_number, named_ends, numbered_ends
-from graphspectral.io.tables.dialect import MARKERS
+from graphspectral.io.tables.dialect import MARKERS, is_marked_header
 from graphspectral.io.values import is_number
 from graphspectral.runtime.errors import InputError, Option, listing
 
@@ -33,13 +33,12 @@ def split_header(cells: Cells, header: bool | None, wanted: list[Any]) -> tuple[
     return names, rows
 
 
-def commented_header(comments: str, delimiter: str, n_columns: int) -> list[str] | None:
+def commented_header(comments: str, delimiter: str, rows: Cells) -> list[str] | None:
     """Return the names in a last comment such as `# source target time`."""
     line = "".join(comments.strip().splitlines()[-1:]).lstrip(MARKERS + " \t")
     cells = split_cells(line, delimiter, "", strict=False)
     names = cells.row(0) if len(cells) else []
-    ends = named_ends(names) or numbered_ends(names)
-    return names if ends == (0, 1) and len(names) == n_columns else None
+    return names if is_marked_header(names, delimiter, rows) else None
 
 
 def _usual_width(cells: Cells) -> int:
@@ -61,7 +60,7 @@ def _first_table_row(cells: Cells, wanted: list[Any]) -> int:
     rows = [cells.row(row) for row in range(min(len(cells), _MOST_TITLE_ROWS))]
     filled = [sum(map(bool, row)) for row in rows]
     for top, row in enumerate(rows):
-        sure = named_ends(row) or _names_wanted(row, wanted)
+        sure = named_ends(row) or _names_wanted(row, wanted) or _is_titled_pair(row, filled[:top])
         if (
             sure
             and len(row) >= _usual_width(cells[top + 1 :]) - 1
@@ -74,6 +73,12 @@ def _first_table_row(cells: Cells, wanted: list[Any]) -> int:
         if _usual_width(cells[top + 1 :]) not in filled[:top]:
             return top + (filled[top] == 1)
     return 0
+
+
+def _is_titled_pair(row: list[str], filled_above: list[int]) -> bool:
+    """Tell whether a row such as Vertex 1, Vertex 2 is a header under a banner with gaps."""
+    pair = numbered_ends(row)
+    return bool(pair and is_role(row[pair[0]]) and 0 < max(filled_above, default=0) < len(row))
 
 
 def _is_header(cells: Cells) -> bool:
@@ -91,6 +96,8 @@ def _is_header(cells: Cells) -> bool:
         return True  # a table with row names
     if any(map(is_number, first[:2])):
         return False
+    if first[0].startswith(tuple(MARKERS)) and is_marked_header(first, "\t", rest):
+        return True
     ends = named_ends(first)
     if ends and {first[end].lower() for end in ends} == {"source", "target"}:
         return True
@@ -108,7 +115,8 @@ def _is_header(cells: Cells) -> bool:
     if ends or all(numeric[:2]) or (is_row_number(first[0]) and len(first) > 2):
         return True
     shapes = set(map(_shape, rest[:_SAMPLE_ROWS].factorize([0, 1])[1]))
-    alike = all(_shape(name) in shapes for name in first[:2])
+    is_over_numbers = any(numeric[:2]) and len(sample) > 2
+    alike = not is_over_numbers and all(_shape(name) in shapes for name in first[:2])
     if alike and not all(len(name) > 1 and name.isalpha() for name in first[:2]):
         return False  # ids of one pattern, such as n1 or single letters
     if numbered_ends(first) or all(map(is_role, first[:2])) or any(numeric[:2]):

@@ -1,5 +1,7 @@
 """Which column of an edge table holds the weights."""
 
+from typing import Any
+
 import numpy as np
 
 from graphspectral.core.arrays import Array
@@ -11,7 +13,7 @@ from graphspectral.io.tables.columns import (
     is_counter,
 )
 from graphspectral.io.tables.views import Table, dict_fields
-from graphspectral.io.values import is_number, parse_numbers
+from graphspectral.io.values import parse_numbers
 from graphspectral.runtime.errors import InputError, Option
 
 _SECONDS_1980, _SECONDS_2100 = 3.2e8, 4.1e9
@@ -19,11 +21,11 @@ _SECONDS_1980, _SECONDS_2100 = 3.2e8, 4.1e9
 
 def table_weights(
     table: Table, others: list[int], weight: WeightChoice, description: Description
-) -> Array | None:
-    """Return the weights, and describe them and the numeric columns left unused."""
+) -> tuple[Array | None, list[int]]:
+    """Return the weights and the unused columns, and describe both."""
     names = table.names
     if table.is_text and names is None and others == [2] and _holds_dicts(table):
-        return _dict_weights(table, weight, description)
+        return _dict_weights(table, weight, description), []
     column, weights = None, None
     if weight is not ... and weight is not None:
         column = find_column(names, table.n_columns, weight, "weight")
@@ -36,17 +38,25 @@ def table_weights(
         weights = table.numbers([2], 1)[:, 0]
         column, weights = (2, weights) if _are_weights(weights) else (None, None)
 
-    def title(column: int) -> object:
-        return _Plain(f"column {column}") if names is None else names[column]
-
-    if weight is not None:
-        description.notes += unused_note(
-            title(i) for i in others[:50] if i != column and table.is_numeric(i)
+    def title(column: int) -> Any:
+        return (
+            _Plain(f"column {column}") if names is None or column >= len(names) else names[column]
         )
-    if column is None:
-        return None
-    description.weight = repr(title(column))
-    return table.numbers([column], 1)[:, 0] if weights is None else weights
+
+    unused = [i for i in others if i != column and not _is_bookkeeping(table, i, title(i))]
+    description.notes += unused_note(map(title, unused))
+    description.edge_columns = {str(title(i)): table.values(i) for i in unused} or None
+    if column is not None:
+        description.weight = repr(title(column))
+        weights = table.numbers([column], 1)[:, 0] if weights is None else weights
+    return weights, unused
+
+
+def _is_bookkeeping(table: Table, column: int, name: Any) -> bool:
+    """Tell row numbers without a name, and Gephi's column of directions, from attributes."""
+    if str(name).lower() == "type":
+        return {str(v).lower() for v in table.factorize([column])[1]} <= {"directed", "undirected"}
+    return str(name).lower() in ("", "unnamed: 0")
 
 
 class _Plain(str):
@@ -85,9 +95,7 @@ def _dict_weights(table: Table, weight: WeightChoice, description: Description) 
     codes, records = dict_fields(table, 2)
     fields = {name: value for record in records for name, value in record.items()}
     name = choose_weight(fields, weight)
-    description.notes += unused_note(
-        key for key in fields if key != name and is_number(fields[key])
-    )
+    description.notes += unused_note(key for key in fields if key != name)
     if name is None:
         return None
     description.weight = repr(name)

@@ -77,7 +77,7 @@ def test_one_table_saved_many_ways(text):
         ("node1 node2\nnode3 node4\nnode4 node5\n", tuple(f"node{i}" for i in range(1, 6))),
         ("node1,node2\nann,bo\nbo,cy\n", ("ann", "bo", "cy")),
         ("user,friend\nann,bo\nbo,cy\n", ("ann", "bo", "cy")),
-        ("anything else\n1 2\n2 3\n", (1, 2, 3)),
+        ("any_thing other_thing\n1 2\n2 3\n", (1, 2, 3)),
         ("A small test network\n1 2\n2 3\n", (1, 2, 3)),
         ("1 2\t0.5\n2 3\t0.5\n", (1, 2, 3)),
         ("1 2 0,5\n2 3 0,5\n", (1, 2, 3)),

@@ -1,0 +1,30 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import graphspectral
+
+STEP = """
+from graphspectral.runtime.kernels import subroutine
+@subroutine
+def step(x):
+    return x + {}
+"""
+CALLER = """
+from graphspectral.runtime.kernels import kernel
+from graphspectral.step import step
+@kernel
+def call(x):
+    return step(x)
+"""
+
+
+def test_a_kernel_is_compiled_again_when_its_subroutine_changes_in_another_file(tmp_path):
+    package, skipped = tmp_path / "graphspectral", shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(graphspectral.__file__).parent, package, ignore=skipped)
+    (package / "caller.py").write_text(CALLER)
+    command = [sys.executable, "-c", "from graphspectral.caller import call; print(call(1))"]
+    for amount in (1, 20):
+        (package / "step.py").write_text(STEP.format(amount))
+        assert int(subprocess.check_output(command, cwd=tmp_path)) == 1 + amount
