@@ -131,6 +131,8 @@ def read(
             raise InputError(
                 Option("two_mode", True), " is for tables and matrices; this names each node"
             )
+        if format in _NETWORKS and not stream.head:
+            raise InputError("the file is empty")
         if format in _NETWORKS:
             graph = _NETWORKS[format](stream, options)
         elif format == "json":

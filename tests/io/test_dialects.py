@@ -142,3 +142,10 @@ def test_the_visible_sheet_of_edges_is_taken(tmp_path):
 def test_a_cell_without_a_value_is_refused(row, cause, tmp_path):
     with pytest.raises(gs.InputError, match=cause):
         gs.read(workbook(tmp_path / "book.xlsx", row))
+
+
+@pytest.mark.parametrize("name", ["failed.gdf", "failed.sif"])
+def test_an_empty_file_is_no_graph(name, tmp_path):
+    (tmp_path / name).touch()
+    with pytest.raises(gs.InputError, match="empty"):
+        gs.read(tmp_path / name)

@@ -1,5 +1,6 @@
 """Tables as analysts have them: read right, or refused with advice that reads them right."""
 
+import io
 import json
 from pathlib import Path
 
@@ -102,3 +103,16 @@ def test_awkward_objects():
     multi = nx.MultiGraph([(0, 1), (0, 1), (1, 2)])
     assert counts(gs.as_graph(multi.edges)) == (3, 2, 3)
     assert counts(gs.as_graph(np.array([[0, 2], [2, 0]], np.float16))) == (2, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("last_row", "cause"),
+    [("May,4,NA", "line 5 has 'NA'"), ("Total,6,9", "line 5 is a row of totals")],
+)
+def test_a_row_that_is_no_edge_is_refused(last_row, cause):
+    with pytest.raises(gs.InputError, match=cause):
+        gs.read(io.StringIO(f"month,from,to\nMay,1,2\nMay,2,3\nJune,3,4\n{last_row}\n"))
+
+
+def test_a_column_that_pandas_wrote_as_floats_names_the_same_nodes():
+    assert gs.read(io.StringIO("source,target\n1,2.0\n2,3.0\n3,1.0\n")).nodes == (1, 2, 3)

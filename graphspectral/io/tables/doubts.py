@@ -6,9 +6,12 @@ from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.numbering import number_pairs
 from graphspectral.io.tables.columns import name_two_kinds, names_its_ends
 from graphspectral.io.tables.views import Table
+from graphspectral.io.values import all_integers
 from graphspectral.runtime.errors import InputError, Option, brief
 
 _SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
+_NO_VALUE = {"", "-", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "\\N"}
+_TOTALS = {"total", "totals", "sum", "grand total"}
 _FLAGS = {"0", "1", "true", "false"}
 
 
@@ -83,3 +86,25 @@ def check_no_error_cells(table: Table, codes: Array, ids: Nodes) -> None:
     if failed := next(iter(_SPREADSHEET_ERRORS.intersection(ids)), None):
         row = int(np.argmax((codes == ids.index(failed)).any(axis=1)))
         raise InputError(f"{table.place(row)} has the error {failed} for a node; mend or remove it")
+
+
+def check_no_gap_markers(table: Table, codes: Array, words: list[str]) -> None:
+    """Among numbered nodes, NA marks a gap. As a node it would join all rows that have one."""
+    markers = _NO_VALUE.intersection(words)
+    if markers and len(words) > 3 and all_integers([w for w in words if w not in markers]):
+        code = min(map(words.index, markers))
+        raise InputError(
+            f"{table.place(int(np.argmax((codes == code).any(axis=1))))} has {words[code]!r} where "
+            "other rows have a node's number; remove such rows, or if it is a node, pass ",
+            Option("node_type", "str", "node_type=str"),
+        )
+
+
+def check_no_total(table: Table, ends: list[int]) -> None:
+    """Refuse a last row of sums, whose ends would be the sums of the nodes' numbers."""
+    if 0 in ends or not table.is_text or not len(table) or not all(map(table.is_numeric, ends)):
+        return
+    codes, words = table.factorize([0])
+    last = codes[-1, 0]
+    if last >= 0 and words[last].lower().rstrip(":") in _TOTALS and np.sum(codes == last) == 1:
+        raise InputError(f"{table.place(len(table) - 1)} is a row of totals; remove it")

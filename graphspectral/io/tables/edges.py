@@ -17,11 +17,17 @@ from graphspectral.io.assembly import (
     two_kinds,
 )
 from graphspectral.io.options import Options
-from graphspectral.io.tables.doubts import check_no_error_cells, check_not_all_pairs, check_one_kind
+from graphspectral.io.tables.doubts import (
+    check_no_error_cells,
+    check_no_gap_markers,
+    check_no_total,
+    check_not_all_pairs,
+    check_one_kind,
+)
 from graphspectral.io.tables.ends import end_columns
 from graphspectral.io.tables.views import Table
 from graphspectral.io.tables.weight_column import table_weights
-from graphspectral.io.values import text_ids, typed_nodes
+from graphspectral.io.values import all_integers, text_ids, typed_nodes
 from graphspectral.runtime.errors import InputError, Option
 
 _ODD_SPACES = re.compile("[\u00a0\u2007\u202f]")
@@ -42,6 +48,7 @@ def table_edges(table: Table, options: Options, undirected: bool = False) -> Edg
             *hint,
         )
     ends = end_columns(table, options)
+    check_no_total(table, ends)
     others = [column for column in range(table.n_columns) if column not in ends]
     description, codes = _nodes(table, ends, options)
     weights, unused = table_weights(table, others, options.weight, description)
@@ -77,6 +84,9 @@ def _nodes(table: Table, ends: list[int], options: Options) -> tuple[Description
     codes, ids = _without_padding(codes, ids, table.is_text)
     if table.is_text and options.node_type is None:
         ids = text_ids(ids)
+        if ids and isinstance(ids[0], str):
+            check_no_gap_markers(table, codes, ids)
+            codes, ids = _without_decimal_zeros(codes, ids)
     elif len(ends) > 2:  # gaps have turned a frame's integers into floats
         ids = [
             int(i) if isinstance(i, float) and i.is_integer() and abs(i) < 2**53 else i for i in ids
@@ -111,6 +121,17 @@ def _without_padding(codes: Array, ids: list[Any], is_text: bool) -> tuple[Array
         for old, new in zip(ids, clean, strict=True)
     ]
     nodes, merged = typed_nodes(chosen, lambda node: node)
+    return codes if merged is None else np.append(merged, -1)[codes], list(nodes)
+
+
+def _without_decimal_zeros(codes: Array, words: list[str]) -> tuple[Array, list[Any]]:
+    """pandas writes 7 as 7.0 in a column that once had gaps, and as 7 in the other."""
+    if not all_integers([word.removesuffix(".0") for word in words[:20]]):
+        return codes, words
+    whole = [word.removesuffix(".0") for word in words]
+    if not all_integers(whole) or len(set(whole)) == len(words):
+        return codes, words
+    nodes, merged = typed_nodes(whole, int)
     return codes if merged is None else np.append(merged, -1)[codes], list(nodes)
 
 
