@@ -61,8 +61,11 @@ def graphml(name):
     return case(name, partial(gs.read, path), "networkx", partial(nx.read_graphml, path))
 
 
-def conversion(name):
+def conversion(name, weighted=False):
     native = graphs.networkx_graph(graphs.load("planted_100k"))
+    if weighted:
+        weights = np.random.default_rng(0).random(native.number_of_edges()).tolist()
+        nx.set_edge_attributes(native, dict(zip(native.edges, weights, strict=True)), "weight")
     return case(
         name, partial(gs.as_graph, native), "networkx", partial(nx.to_scipy_sparse_array, native)
     )
@@ -73,3 +76,4 @@ def cases():
     yield "10 million named edges", names
     yield "GraphML, 1 million edges", graphml
     yield "networkx, 1 million edges", conversion
+    yield "networkx, 1 million weighted edges", partial(conversion, weighted=True)

@@ -19,7 +19,7 @@ from graphspectral.runtime.errors import InputError, Option, brief, counted, lis
 
 Columns = dict[Hashable, list[Any]]
 
-_ID_NAMES = ("id", "node", "node_id", "nodeid", "name", "label")
+_ID_NAMES = ("id", "node", "node_id", "nodeid", "vertex", "name", "label")
 
 
 def node_records(nodes: Any, graph: Graph | None, wanted: Any = None) -> tuple[list[Any], Columns]:

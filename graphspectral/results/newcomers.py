@@ -1,7 +1,9 @@
 """Adding new nodes to a result, from the edges that mention them."""
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +15,13 @@ from graphspectral.core.components import nearest_marked
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import by_text, matched, take
 from graphspectral.core.numbering import indicator
-from graphspectral.io.convert import as_graph
+from graphspectral.io.convert import as_graph, is_instance
 from graphspectral.io.files import is_file
 from graphspectral.multilevel.coarsening import Level
 from graphspectral.multilevel.moves import improve
 from graphspectral.multilevel.objectives import modularity_objective
 from graphspectral.multilevel.placing import extend_labels
+from graphspectral.runtime.errors import InputError
 from graphspectral.scores.totals import Totals, share
 
 _N_SWEEPS = 20
@@ -53,6 +56,11 @@ def arrive(
 ) -> Arrival:
     """Read the edges. Those between two placed nodes, and those in `known`, are left out."""
     graph, n_old = as_graph(edges), len(positions)
+    is_table = is_instance(edges, "pandas", "DataFrame") or isinstance(edges, str | PathLike)
+    if is_table and not any(node in positions for node in graph.nodes):
+        with suppress(InputError):  # the old nodes may be named after their two kinds
+            apart = as_graph(edges, two_mode=True)
+            graph = apart if any(node in positions for node in apart.nodes) else graph
     nodes: Any = graph.nodes
     if is_file(edges):  # whether its ids are integers depends on the rows that it happens to hold
         nodes = matched(nodes, by_text(positions))

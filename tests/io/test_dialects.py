@@ -63,6 +63,10 @@ FILES = {
     "matrix.dl": "dl n=3 format=fullmatrix\nlabels:\na,b,c\ndata:\n0 2 0\n2 0 3\n0 3 0\n",
     "edges.dl": "DL N=3\nFORMAT=EDGELIST1\nLABELS EMBEDDED\nDATA:\na b 2\nb c 3\n",
     "path.dot": 'graph G { a -- b [weight=2]; "b" -- c [weight="3"]; }',
+    "igraph.dot": "graph { 0 [name=a]; 1 [name=b]; 2 [name=c]; 0--1 [weight=2]; 1--2 [weight=3] }",
+    "movielens.dat": "7::8::2::978300760\n8::9::3::978302109\n",
+    "unnamed in R.csv": '"","V1","V2","V3"\n"1",0,2,0\n"2",2,0,3\n"3",0,3,0\n',
+    "mangled by R.csv": '"","A.a","X7","c"\n"A a",0,2,0\n"7",2,0,3\n"c",0,3,0\n',
     "names on top.csv": '"a","b","c"\n0,2,0\n2,0,3\n0,3,0\n',
 }
 
@@ -149,3 +153,40 @@ def test_an_empty_file_is_no_graph(name, tmp_path):
     (tmp_path / name).touch()
     with pytest.raises(gs.InputError, match="empty"):
         gs.read(tmp_path / name)
+
+
+def test_a_frame_with_the_column_names_of_r_is_a_matrix():
+    frame = pd.DataFrame(PATH, [1, 2, 3], ["V1", "V2", "V3"])
+    assert gs.as_graph(frame).adjacency.toarray().tolist() == PATH
+
+
+def test_the_ends_of_a_link_are_ids_or_positions_but_never_guessed(tmp_path):
+    def read(ids, *pairs):
+        links = [{"source": source, "target": target} for source, target in pairs]
+        path = tmp_path / "links.json"
+        path.write_text(json.dumps({"nodes": [{"id": i} for i in ids], "links": links}))
+        return gs.read(path).degrees.tolist()
+
+    assert read("123", (1, 2), (2, 3)) == read([1, 2, 3], (0, 1), (1, 2)) == [1, 2, 1]
+    with pytest.raises(gs.InputError, match="ids or their positions"):
+        read("123", (1, 2))
+
+
+def test_a_dl_matrix_of_two_kinds_is_not_folded(tmp_path):
+    (tmp_path / "two.dl").write_text(
+        "dl n=2\nrow labels:\na b\ncolumn labels:\nx y\ndata:\n1 1\n0 1"
+    )
+    with pytest.raises(gs.InputError, match="different labels"):
+        gs.read(tmp_path / "two.dl")
+
+
+def test_a_colour_in_hexadecimal_is_kept(tmp_path):
+    text = GEXF.format("undirected", "", "").replace(
+        'id="a"/>', 'id="a"><color hex="#FF7700"/></node>'
+    )
+    (tmp_path / "drawn.gexf").write_text(text)
+    assert gs.read(tmp_path / "drawn.gexf").attributes.loc["a", list("rgb")].tolist() == [
+        255,
+        119,
+        0,
+    ]

@@ -116,3 +116,43 @@ def test_a_row_that_is_no_edge_is_refused(last_row, cause):
 
 def test_a_column_that_pandas_wrote_as_floats_names_the_same_nodes():
     assert gs.read(io.StringIO("source,target\n1,2.0\n2,3.0\n3,1.0\n")).nodes == (1, 2, 3)
+
+
+def test_na_in_a_survey_is_an_empty_slot():
+    text = io.StringIO("id,f1,f2\n1,2,NA\n2,1,NA\n3,4,NA\n4,3,2\n")
+    assert gs.read(text, source="id", target=["f1", "f2"]).nodes == (1, 2, 3, 4)
+
+
+def test_a_third_column_of_elapsed_times_or_months_is_no_weight():
+    with pytest.raises(gs.InputError, match="times"):
+        gs.read(io.StringIO("".join(f"{i} {i + 1} {i * 999}\n" for i in range(40))))
+    assert counts(gs.read(io.StringIO("1 2 202001\n2 3 202112\n"))) == (3, 2, 2)
+
+
+def test_a_first_row_of_column_numbers_or_of_counts_is_no_edge():
+    novel, club = nx.les_miserables_graph(), nx.karate_club_graph()
+    text = pd.DataFrame(novel.edges(data="weight")).to_csv(index=False)
+    assert counts(gs.read(io.StringIO(text))) == (77, 254, novel.size("weight"))
+    for first in ("34 78", "34 34 78"):
+        text = "\n".join([first, *nx.generate_edgelist(club, data=False)])
+        assert counts(gs.read(io.StringIO(text))) == (34, 78, 78)
+
+
+def test_new_rows_of_a_two_mode_table_join_the_nodes_of_their_kind():
+    ratings = pd.DataFrame({"user": [1, 1, 2], "item": [1, 2, 2]})
+    found = gs.communities(gs.as_graph(ratings, two_mode=True))
+    later = found.with_nodes(pd.DataFrame({"user": [9], "item": [2]}))
+    assert later.label_of("user:9") == later.label_of("item:2")
+
+
+def test_no_pair_is_advised_where_three_columns_are_alike():
+    rows = [
+        (i + 1, (3 * i + 2) % 9 + 1, (2 * i + 4) % 9 + 1, (4 * i + 1) % 9 + 1) for i in range(9)
+    ]
+    with pytest.raises(gs.InputError, match=r"and target=$"):
+        gs.read(io.StringIO("".join("{} {} {} {}\n".format(*row) for row in rows)))
+
+
+def test_the_vertices_of_nodexl_are_a_node_table():
+    graph = gs.read(LAYOUTS / "nodexl.xlsx", nodes=LAYOUTS / "nodexl.xlsx")
+    assert (graph.n_nodes, list(graph.attributes)) == (4, ["Color"])

@@ -11,6 +11,8 @@ from graphspectral.io.streams import Stream, read_text
 from graphspectral.io.values import typed_word
 from graphspectral.runtime.errors import InputError
 
+# pydot passes attributes as keywords, so those named like its own arguments have to be quoted.
+_ARGUMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|(?<![\w.])(?:name|src|dst|obj_dict|self)(?=\s*+=)')
 _NAME = re.compile(r'"((?:[^"\\]|\\.)*+)"|(<.*>|[^:]*+)', re.DOTALL)
 
 
@@ -19,7 +21,8 @@ def read_dot(stream: Stream, options: Options) -> Graph:
     from pydot.dot_parser import GraphParser
 
     with reading("DOT"):
-        graphs = GraphParser.parser.parse_string(read_text(stream), parse_all=True)
+        text = _ARGUMENT.sub(lambda match: match[1] or f'"{match[0]}"', read_text(stream))
+        graphs = GraphParser.parser.parse_string(text, parse_all=True)
         if len(graphs) != 1:
             raise InputError("the file holds more than one graph; save each in a file of its own")
         top, nodes, edges = graphs[0].obj_dict, dict[str, Record](), list[tuple[str, str, Record]]()
@@ -33,7 +36,7 @@ def read_dot(stream: Stream, options: Options) -> Graph:
         edges = list(merged.values())
     for source, target, record in edges:
         found.add_edge(source, target, record, is_undirected)
-    return found.graph(options)
+    return found.graph(options, ["name"])
 
 
 def _walk(

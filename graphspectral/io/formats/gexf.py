@@ -7,7 +7,7 @@ from graphspectral.io.options import Options
 _LOOKS = {
     **dict.fromkeys(["x", "y", "z", "size", "thickness", "a"], "double"),
     **dict.fromkeys("rgb", "long"),
-    **dict.fromkeys(["color", "shape"], "string"),
+    "shape": "string",
 }
 
 
@@ -68,8 +68,10 @@ class GexfReader(XmlGraph):
     def _keep_look(self, owner: tuple[str, int], tag: str, attributes: dict[str, str]) -> None:
         """Name a position, colour or size as Gephi's GraphML does, or viz_… if that is taken."""
         fields = self.fields[owner[0]]
+        if digits := attributes.pop("hex", "").lstrip("#"):
+            attributes |= dict(zip("rgb", map(str, bytes.fromhex(digits)), strict=False))
         for name, text in attributes.items():
-            name = tag if name == "value" else "color" if name == "hex" else name
+            name = tag if name == "value" else name
             if name in _LOOKS:
                 if (key := f"@{name}") not in fields:
                     is_taken = any(field.name == name for field in fields.values())

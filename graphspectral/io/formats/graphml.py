@@ -11,7 +11,7 @@ from graphspectral.io.options import Options
 
 _GRAPH, _OTHER = "graph", "other"
 _YED_LOOKS = {
-    ("node", "Geometry"): "xy",
+    ("node", "Geometry"): ["x", "y", "width", "height"],
     ("node", "Fill"): ["color"],
     ("edge", "LineStyle"): ["color"],
 }

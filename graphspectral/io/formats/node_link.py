@@ -7,6 +7,7 @@ import math
 from typing import Any
 
 from graphspectral.core.graph import Graph
+from graphspectral.core.names import by_text
 from graphspectral.io.fields import Listing, Record
 from graphspectral.io.formats.guards import reading
 from graphspectral.io.formats.table_files import hashable, rows_frame
@@ -41,8 +42,7 @@ def read_json(stream: Stream, options: Options) -> Graph:
                 hashable(end[key] if isinstance(end, dict) else end) for end in (source, target)
             )
             found.add_edge(next(ends), next(ends), record, is_undirected)
-        if key != "id" or not any(isinstance(node, int) for node in found.ids):
-            _resolve_positions(found)
+        found.ends = _declared_ends(found.ends, found.ids, key == "id")
     return found.graph(options, ["label"] * is_map, ("value", "strength"))
 
 
@@ -80,7 +80,17 @@ def _flat(item: Any) -> Record:
     return record
 
 
-def _resolve_positions(found: Listing) -> None:
-    """d3 gives the ends of a link as positions in the list of nodes."""
-    if all(type(end) is int and 0 <= end < len(found.ids) for end in found.ends):
-        found.ends = [found.ids[end] for end in found.ends]
+def _declared_ends(ends: list[Any], ids: list[Any], has_ids: bool) -> list[Any]:
+    """An end is a node's id, which one side may have as text, or in d3 its position in the list."""
+    texts, readings = by_text(ids), []
+    if has_ids and set(ends) <= set(ids):
+        return ends
+    if all(type(end) is int and 0 <= end < len(ids) for end in ends):
+        readings.append([ids[end] for end in ends])
+    if (has_ids or not readings) and all(str(end) in texts for end in ends):
+        readings.append([texts[str(end)] for end in ends])
+    if readings and readings[0] != readings[-1]:
+        raise InputError(
+            "the links' numbers may be the nodes' ids or their positions; write them as the ids are"
+        )
+    return readings[0] if readings else ends

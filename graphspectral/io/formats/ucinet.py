@@ -77,6 +77,8 @@ def _sections(text: str) -> tuple[str, list[str], bool, list[list[str]]]:
         elif kind == "labels" and not labels:
             labels = _words(re.split(r"(?im)^\s*format\b", between)[0])
             header += "".join(re.findall(r"(?m)^\s*format\b.*", between.lower()))
+        elif kind == "labels" and _words(between)[: len(labels)] != labels:
+            raise InputError("rows and columns have different labels; only one-mode DL is read")
         if match[2] is None:
             rows = map(_words, re.split(r"[\r\n]+", text[start:]))
             return header, labels, is_embedded, [row for row in rows if row and row != ["!"]]

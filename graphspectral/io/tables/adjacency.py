@@ -1,5 +1,6 @@
 """A square table with a row and a column for each node."""
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -29,14 +30,28 @@ def column_labels(cells: Cells) -> list[str] | None:
         return None
     first = cells.row(0)
     labels, below = first[-size:], cells[1:]
-    if below.widths.max() > size + 1 or set(labels) != set(below.factorize([0])[1]):
+    if below.widths.max() > size + 1:
         return None
+    if set(labels) != set(rows := below.factorize([0])[1]):
+        is_from_r = _are_r_names(labels, rows) and (below.widths == size + 1).all()
+        if not is_from_r or any(below.row(i)[i + 1].strip("0.") for i in range(size)):
+            return None
+        labels = rows
     # A few edges, such as a ring of three, can have this shape by chance.
     corner = first[0] if len(first) > size else None
     by_chance = size <= 3 and corner != "" and (below.widths.max() <= size or corner is not None)
     if len(set(labels)) < size or (by_chance and (size == 2 or is_number(corner or "0"))):
         return None
     return labels if all(is_number(w) or w in _MISSING for w in below.factorize([1])[1]) else None
+
+
+def _are_r_names(columns: list[Any], rows: list[Any]) -> bool:
+    """R calls unnamed columns V1, V2, …, and makes X7 of 7 and Ann.Lee of Ann Lee."""
+    dotted = [re.sub(r"\W", ".", str(row)) for row in rows]
+    return len(columns) == len(rows) > 2 and all(
+        column in (f"V{number}", name, f"X{name}")
+        for number, (column, name) in enumerate(zip(columns, dotted, strict=True), 1)
+    )
 
 
 def looks_like_bare_matrix(cells: Cells) -> bool:
@@ -111,6 +126,8 @@ def as_adjacency_frame(frame: "pd.DataFrame") -> "pd.DataFrame | None":
         frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0].tolist())
     if not size or frame.shape[1] != size:
         return None
+    if _are_r_names(list(frame), list(frame.index)) and _is_hollow(frame):
+        return frame.set_axis(frame.index, axis=1)
     if _print_alike(frame.index, frame.columns):
         if set(frame.index) != set(frame.columns):
             frame = frame.set_axis(matched(frame.columns, by_text(frame.index)), axis=1)

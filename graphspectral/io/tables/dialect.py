@@ -28,6 +28,8 @@ def split_table(text: str, delimiter: str | None, comments: str | None) -> tuple
     markers = MARKERS if comments is None else comments
     if not markers.isascii():
         raise InputError(f"comments must be ASCII characters, not {comments!r}")
+    if delimiter == "::" or (delimiter is None and re.match(r"\d+::\d+\b", text)):  # MovieLens
+        text, delimiter = text.replace("::", "\t"), "\t"
     delimiter = _DELIMITER_NAMES.get(delimiter or "", delimiter) or _find_delimiter(text, markers)
     if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
         raise InputError(f"delimiter must be one ASCII character, not {delimiter!r}")

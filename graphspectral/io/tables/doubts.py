@@ -10,7 +10,7 @@ from graphspectral.io.values import all_integers
 from graphspectral.runtime.errors import InputError, Option, brief
 
 _SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
-_NO_VALUE = {"", "-", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "\\N"}
+NO_VALUE = {"-", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "\\N"}
 _TOTALS = {"total", "totals", "sum", "grand total"}
 _FLAGS = {"0", "1", "true", "false"}
 
@@ -90,7 +90,7 @@ def check_no_error_cells(table: Table, codes: Array, ids: Nodes) -> None:
 
 def check_no_gap_markers(table: Table, codes: Array, words: list[str]) -> None:
     """Among numbered nodes, NA marks a gap. As a node it would join all rows that have one."""
-    markers = _NO_VALUE.intersection(words)
+    markers = NO_VALUE.intersection(words)
     if markers and len(words) > 3 and all_integers([w for w in words if w not in markers]):
         code = min(map(words.index, markers))
         raise InputError(

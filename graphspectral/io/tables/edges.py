@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from graphspectral.io.assembly import (
 )
 from graphspectral.io.options import Options
 from graphspectral.io.tables.doubts import (
+    NO_VALUE,
     check_no_error_cells,
     check_no_gap_markers,
     check_no_total,
@@ -75,6 +77,8 @@ def _nodes(table: Table, ends: list[int], options: Options) -> tuple[Description
         codes, ids = table.factorize(ends)
     except TypeError as error:
         raise InputError(f"a node must be hashable ({error})") from None
+    if len(ends) > 2 and table.is_text:
+        codes, ids = _without_empty_slots(codes, ids)
     if len(codes) and (needed := codes[:, : 1 + (len(ends) == 2)]).min() < 0:
         row, end = np.argwhere(needed < 0)[0]
         raise InputError(
@@ -122,6 +126,14 @@ def _without_padding(codes: Array, ids: list[Any], is_text: bool) -> tuple[Array
     ]
     nodes, merged = typed_nodes(chosen, lambda node: node)
     return codes if merged is None else np.append(merged, -1)[codes], list(nodes)
+
+
+def _without_empty_slots(codes: Array, words: list[str]) -> tuple[Array, list[str]]:
+    """In a survey, NA is a slot that was left empty, unless a respondent has that name."""
+    is_kept = np.array([word not in NO_VALUE for word in words], bool)
+    is_kept[codes[codes[:, 0] >= 0, 0]] = True
+    numbers = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, -1), -1)
+    return numbers[codes].astype(codes.dtype), list(compress(words, is_kept))
 
 
 def _without_decimal_zeros(codes: Array, words: list[str]) -> tuple[Array, list[Any]]:

@@ -199,7 +199,8 @@ class _Columns:
             combinations([column for column in self.values if not self._is_flag(column)], 2),
             key=lambda pair: (-self._shared(*pair), is_numeric(pair[0])),
         )
-        if pairs and self._shared(*pairs[0]):
-            return list(pairs[0])
+        if pairs and (most := self._shared(*pairs[0])):
+            rivals = (self._shared(*pair) for pair in pairs[1:] if set(pair) & set(pairs[0]))
+            return list(pairs[0]) if max(rivals, default=0) < most / 2 else []
         words = [column for column in self.values if not is_numeric(column)]
         return words if len(words) == 2 else []

@@ -8,7 +8,7 @@ import numpy as np
 from graphspectral.io.tables.cells import WHITESPACE, Cells, split_cells
 from graphspectral.io.tables.columns import is_role, is_row_number, named_ends, numbered_ends
 from graphspectral.io.tables.dialect import MARKERS, is_marked_header
-from graphspectral.io.values import is_number
+from graphspectral.io.values import all_integers, is_number
 from graphspectral.runtime.errors import InputError, Option, listing
 
 _MOST_TITLE_ROWS = 20
@@ -19,6 +19,8 @@ def split_header(cells: Cells, header: bool | None, wanted: list[Any]) -> tuple[
     """Return the column names or None, and the rows of edges. `wanted` are columns asked for."""
     if header is False or not len(cells):
         return None, cells
+    if header is None and (_has_column_numbers(cells) or _has_counts(cells)):
+        return None, cells[1:]
     top = _first_table_row(cells, wanted)
     names, rows = cells.row(top), cells[top + 1 :]
     if not (header or _names_wanted(names, wanted) or _is_header(cells[top:])):
@@ -39,6 +41,23 @@ def commented_header(comments: str, delimiter: str, rows: Cells) -> list[str] | 
     cells = split_cells(line, delimiter, "", strict=False)
     names = cells.row(0) if len(cells) else []
     return names if is_marked_header(names, delimiter, rows) else None
+
+
+def _has_column_numbers(cells: Cells) -> bool:
+    """Tell whether the first row is pandas' 0, 1, … above names."""
+    first = cells.row(0)
+    if len(first) < 2 or first != list(map(str, range(len(first)))) or len(cells) < 4:
+        return False
+    return not any(map(is_number, cells[1:].factorize([0, 1])[1]))
+
+
+def _has_counts(cells: Cells) -> bool:
+    """Tell whether the first row gives the number of nodes, once or twice, and that of edges."""
+    *sizes, n_edges = cells.row(0)
+    if n_edges != str(len(cells) - 1) or len(set(sizes)) != 1 or len(cells) < _MOST_TITLE_ROWS:
+        return False
+    words = [sizes[0], *cells[1:].factorize([0, 1])[1]]
+    return all_integers(words) and max(map(int, words)) == int(sizes[0]) < len(cells) - 1
 
 
 def _usual_width(cells: Cells) -> int:
@@ -155,4 +174,5 @@ def check_widths(cells: Cells, names: list[str] | None, delimiter: str, lenient:
             f"{'the header has' if names else 'other rows have'} {usual}; quote cells that hold "
             "the delimiter, or pass ",
             Option("delimiter"),
+            *("; for lines of neighbours, ", Option("format", "adjlist")) * (names is None),
         )

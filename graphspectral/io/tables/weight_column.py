@@ -16,7 +16,7 @@ from graphspectral.io.tables.views import Table, dict_fields
 from graphspectral.io.values import parse_numbers
 from graphspectral.runtime.errors import InputError, Option
 
-_SECONDS_1980, _SECONDS_2100 = 3.2e8, 4.1e9
+_SECONDS_AN_HOUR, _SECONDS_1980, _SECONDS_2100 = 3600, 3.2e8, 4.1e9
 
 
 def table_weights(
@@ -75,11 +75,15 @@ def _are_weights(numbers: Array) -> bool:
         return True
     if low >= 19000101 and high <= 21001231 and (numbers // 100 % 100 <= 12).all():
         return False
-    counts_rows = len(numbers) >= LEAST_ROWS_FOR_PATTERN and is_counter(numbers)
-    if counts_rows or (low >= 1900 and high <= 2100 and low < high):
+    if low >= 190001 and high <= 210012 and ((numbers - 1) % 100 < 12).all():
+        return False
+    other = "years" if low >= 1900 and high <= 2100 and low < high else None
+    if len(numbers) >= LEAST_ROWS_FOR_PATTERN and (steps := np.diff(numbers)).min() >= 0:
+        is_clock = high >= _SECONDS_AN_HOUR and np.count_nonzero(steps) >= LEAST_ROWS_FOR_PATTERN
+        other = "row numbers" if is_counter(numbers) else "times" if is_clock else other
+    if other:
         raise InputError(
-            f"the third column may hold weights or {'row numbers' if counts_rows else 'years'}; "
-            "pass ",
+            f"the third column may hold weights or {other}; pass ",
             Option("weight", 2),
             " to use it, or ",
             Option("weight", None),
