@@ -34,6 +34,7 @@ Kernel = Literal["rbf", "polynomial", "sigmoid", "cosine"]
 N_NEIGHBORS = 10
 LEAST_WEIGHT = 1e-8
 """No neighbour weighs less, so that an outlier stays attached."""
+_BEYOND_COPIES = 1e-3  # for the other edges of a row whose nearest neighbours are all its copies
 _MEDIAN_SAMPLE = 1000
 
 
@@ -74,6 +75,8 @@ def knn_graph(
             scales[:] = np.median(scales)
         exponents = (distances / scales[:, None]) * (distances / scales[indices])
         values = np.maximum(np.exp(-2 * exponents), LEAST_WEIGHT)
+        if len(distinct) <= n_neighbors:  # all would be neighbours, however far apart
+            values[np.bincount(owners) > n_neighbors] *= _BEYOND_COPIES
     steps = np.arange(len(distinct) + 1) * distances.shape[1]
     chosen = sp.csr_array(
         ((values * is_found).ravel(), indices.ravel(), steps), shape=(len(distinct),) * 2

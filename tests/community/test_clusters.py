@@ -67,3 +67,11 @@ def test_giving_the_number_that_would_be_chosen_changes_nothing():
 def test_a_kernel_of_scikit_learn_keeps_its_own_default_gamma():
     points = np.repeat([[9.0, 1], [1, 9]], 15, 0) + np.random.default_rng(0).random((30, 2))
     assert SpectralClustering(2, affinity="chi2").fit_predict(points).sum() == 15
+
+
+@pytest.mark.parametrize("n_copies", [11, 100])
+def test_many_copies_of_a_few_points_are_that_many_clusters(n_copies):
+    points = np.repeat([[0, 0], [10, 0], [0, 10.0]], n_copies, 0)
+    assert (
+        gs.compare(SpectralClustering().fit_predict(points), np.repeat(range(3), n_copies)).ari == 1
+    )
