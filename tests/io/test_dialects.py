@@ -168,6 +168,7 @@ def test_the_ends_of_a_link_are_ids_or_positions_but_never_guessed(tmp_path):
         return gs.read(path).degrees.tolist()
 
     assert read("123", (1, 2), (2, 3)) == read([1, 2, 3], (0, 1), (1, 2)) == [1, 2, 1]
+    assert read("abc", ("0", "1"), (1.0, 2.0)) == [1, 2, 1]
     with pytest.raises(gs.InputError, match="ids or their positions"):
         read("123", (1, 2))
 

@@ -82,13 +82,15 @@ def _flat(item: Any) -> Record:
 
 def _declared_ends(ends: list[Any], ids: list[Any], has_ids: bool) -> list[Any]:
     """An end is a node's id, which one side may have as text, or in d3 its position in the list."""
-    texts, readings = by_text(ids), []
-    if has_ids and set(ends) <= set(ids):
+    if set(ends) <= set(ids) and (has_ids or all(isinstance(end, str) for end in ends)):
         return ends
-    if all(type(end) is int and 0 <= end < len(ids) for end in ends):
-        readings.append([ids[end] for end in ends])
-    if (has_ids or not readings) and all(str(end) in texts for end in ends):
-        readings.append([texts[str(end)] for end in ends])
+    words = [str(end).removesuffix(".0") for end in ends]
+    by_position = {str(position): node for position, node in enumerate(ids)}
+    readings = [
+        [nodes[word] for word in words]
+        for nodes in (by_position, by_text(ids))
+        if set(words) <= nodes.keys()
+    ][: 1 + has_ids]
     if readings and readings[0] != readings[-1]:
         raise InputError(
             "the links' numbers may be the nodes' ids or their positions; write them as the ids are"
