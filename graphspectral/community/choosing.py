@@ -74,6 +74,8 @@ def _with_tight_appendages(scope: Scope, labels: Array, rng: np.random.Generator
         return labels
     tight = labels.copy()
     improve(scope.level, tight, cut_objective(), visiting_order(len(labels), rng))
+    if np.array_equal(tight, labels):
+        return labels
     return max(tight, labels, key=lambda found: max(_judged(scope, found)[1].values()))
 
 

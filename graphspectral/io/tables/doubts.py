@@ -5,7 +5,7 @@ import numpy as np
 from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.numbering import number_pairs
 from graphspectral.io.tables.columns import name_two_kinds, names_its_ends
-from graphspectral.io.tables.views import Table
+from graphspectral.io.tables.views import Table, TextTable
 from graphspectral.io.values import all_integers
 from graphspectral.runtime.errors import InputError, Option, brief
 
@@ -102,9 +102,10 @@ def check_no_gap_markers(table: Table, codes: Array, words: list[str]) -> None:
 
 def check_no_total(table: Table, ends: list[int]) -> None:
     """Refuse a last row of sums, whose ends would be the sums of the nodes' numbers."""
-    if 0 in ends or not table.is_text or not len(table) or not all(map(table.is_numeric, ends)):
+    if 0 in ends or not isinstance(table, TextTable) or not len(table):
         return
-    codes, words = table.factorize([0])
-    last = codes[-1, 0]
-    if last >= 0 and words[last].lower().rstrip(":") in _TOTALS and np.sum(codes == last) == 1:
+    if table.cells.row(len(table) - 1)[0].lower().rstrip(":") not in _TOTALS:
+        return
+    codes = table.factorize([0])[0]
+    if all(map(table.is_numeric, ends)) and np.sum(codes == codes[-1, 0]) == 1:
         raise InputError(f"{table.place(len(table) - 1)} is a row of totals; remove it")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graphspectral.core.arrays import Array
+from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import take
 from graphspectral.core.numbering import number_keys
@@ -29,7 +29,7 @@ from graphspectral.io.tables.doubts import (
 from graphspectral.io.tables.ends import end_columns
 from graphspectral.io.tables.views import Table
 from graphspectral.io.tables.weight_column import table_weights
-from graphspectral.io.values import all_integers, text_ids, typed_nodes
+from graphspectral.io.values import NodeType, all_integers, text_ids, typed_nodes
 from graphspectral.runtime.errors import InputError, Option
 
 _ODD_SPACES = re.compile("[\u00a0\u2007\u202f]")
@@ -95,8 +95,7 @@ def _nodes(table: Table, ends: list[int], options: Options) -> tuple[Description
         ids = [
             int(i) if isinstance(i, float) and i.is_integer() and abs(i) < 2**53 else i for i in ids
         ]
-    nodes, merged = typed_nodes(ids, options.node_type)
-    codes = codes if merged is None else np.append(merged, -1)[codes]
+    codes, nodes = _retyped(codes, ids, options.node_type)
     if options.two_mode is None:
         check_one_kind(table, ends, codes, nodes)
     if not options.two_mode:
@@ -112,6 +111,12 @@ def _nodes(table: Table, ends: list[int], options: Options) -> tuple[Description
     return description, codes.reshape(keys.shape)
 
 
+def _retyped(codes: Array, ids: list[Any], node_type: NodeType) -> tuple[Array, Nodes]:
+    """Give ids that become equal one code. An empty cell keeps its -1."""
+    nodes, merged = typed_nodes(ids, node_type)
+    return codes if merged is None else np.append(merged, -1)[codes], nodes
+
+
 def _without_padding(codes: Array, ids: list[Any], is_text: bool) -> tuple[Array, list[Any]]:
     """Merge names that differ only in padding or in the kind of space, which nobody can see."""
     joined = "\0".join(["", *(ids if is_text else (i for i in ids if isinstance(i, str))), ""])
@@ -124,8 +129,8 @@ def _without_padding(codes: Array, ids: list[Any], is_text: bool) -> tuple[Array
         new if counts[new] > 1 or (is_text and not old.isascii()) else old
         for old, new in zip(ids, clean, strict=True)
     ]
-    nodes, merged = typed_nodes(chosen, lambda node: node)
-    return codes if merged is None else np.append(merged, -1)[codes], list(nodes)
+    codes, nodes = _retyped(codes, chosen, lambda node: node)
+    return codes, list(nodes)
 
 
 def _without_empty_slots(codes: Array, words: list[str]) -> tuple[Array, list[str]]:
@@ -143,8 +148,8 @@ def _without_decimal_zeros(codes: Array, words: list[str]) -> tuple[Array, list[
     whole = [word.removesuffix(".0") for word in words]
     if not all_integers(whole) or len(set(whole)) == len(words):
         return codes, words
-    nodes, merged = typed_nodes(whole, int)
-    return codes if merged is None else np.append(merged, -1)[codes], list(nodes)
+    codes, nodes = _retyped(codes, whole, int)
+    return codes, list(nodes)
 
 
 def _declared_undirected(table: Table, others: list[int]) -> Array | bool:
