@@ -19,8 +19,9 @@ from graphspectral.blockmodel.evidence import (
 )
 from graphspectral.core.arrays import Array, Csr
 from graphspectral.core.numbering import renumber
+from graphspectral.core.pieces import root_of
 from graphspectral.core.rows import edges_of
-from graphspectral.multilevel.agglomeration import agglomerate, root_of
+from graphspectral.multilevel.agglomeration import agglomerate
 from graphspectral.runtime.kernels import kernel, subroutine
 
 
@@ -67,9 +68,9 @@ def judge_borders(groups: Counts) -> Verdict:
         inner.copy(),
         np.zeros((len(views), size, N_SUMS)),
         groups.sizes.copy(),
-        np.arange(size),
-        np.arange(size),
-        np.arange(size),
+        np.arange(size, dtype=np.int32),
+        np.arange(size, dtype=np.int32),
+        np.arange(size, dtype=np.int32),
         np.diff(level.graph.indptr),
         np.zeros(size),
         np.zeros(size, bool),

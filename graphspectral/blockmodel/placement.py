@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.blockmodel.beliefs import propagate
+from graphspectral.blockmodel.propagation import propagate
 from graphspectral.core.arrays import Array, as_csr
 from graphspectral.core.components import find_components, nearest_marked
 from graphspectral.core.graph import Graph
 from graphspectral.core.numbering import indicator, renumber
+from graphspectral.core.pieces import connected_pieces
 from graphspectral.multilevel.grouping import of_groups
+from graphspectral.runtime.kernels import kernel
 
 
 class Placement(NamedTuple):
@@ -22,28 +24,45 @@ class Placement(NamedTuple):
     chances: Array
 
     def probabilities(self, numbers: Array) -> sp.csr_array:
-        """Return the matrix for new labels that merge or rename these; the rest are left out."""
+        """Return the matrix for new labels that merge or rename these; the rest are left out.
+
+        Each row has the same number of entries, among which may be zeros and repeats.
+        """
         renamed = np.full(max(self.labels.max(), self.likely.max()) + 2, -1, np.int32)
-        renamed[self.labels] = numbers
-        doubtful = np.flatnonzero(self.likely[:, 1] >= 0)
-        rows, slots = np.nonzero(renamed[self.likely[doubtful, 1:]] >= 0)
-        entries, shape = (doubtful[rows], slots + 1), (len(numbers), int(numbers.max()) + 1)
-        columns = renamed[self.likely[entries]]
-        others = sp.csr_array((self.chances[entries], (entries[0], columns)), shape)
-        firsts, steps = renamed[self.likely[:, 0]], np.arange(len(numbers) + 1)
-        chances = self.chances[:, 0] * (firsts >= 0)
-        return sp.csr_array((chances, np.maximum(firsts, 0), steps), shape) + others
+        columns, chances = np.empty(self.likely.size, np.int32), self.chances.flatten()
+        _rename(
+            self.labels.astype(np.int32), numbers, renamed, self.likely.ravel(), columns, chances
+        )
+        steps = np.arange(
+            0,
+            len(columns) + 1,
+            self.likely.shape[1],
+            dtype=np.int32 if len(columns) < 2**31 else int,
+        )
+        return sp.csr_array((chances, columns, steps), (len(numbers), int(renamed.max()) + 1))
+
+
+@kernel
+def _rename(
+    labels: Array, numbers: Array, renamed: Array, likely: Array, columns: Array, chances: Array
+) -> None:
+    for node, label in enumerate(labels):
+        renamed[label] = numbers[node]
+    for entry, label in enumerate(likely):
+        columns[entry], chances[entry] = (
+            max(renamed[label], 0),
+            chances[entry] * (renamed[label] >= 0),
+        )
 
 
 def believe(graph: Graph, labels: Array, is_free: Array | None = None) -> Placement:
     """Return the labels as they are, with the beliefs that they lead to."""
-    matrix = (
-        graph.adjacency if graph.adjacency.has_sorted_indices else graph.adjacency.sorted_indices()
-    )
-    csr, components = as_csr(matrix.indptr, matrix.indices, matrix.data), graph.components.labels
-    if not np.array_equal(of_groups(components, labels, labels.max() + 1)[labels], components):
+    components = graph.components.labels
+    if components.any() and not np.array_equal(
+        of_groups(components, labels, labels.max() + 1)[labels], components
+    ):
         components = _joined_by_labels(components, labels)
-    return Placement(labels, *propagate(csr, graph.degrees, labels, components, is_free))
+    return Placement(labels, *propagate(graph.csr, graph.degrees, labels, components, is_free))
 
 
 def _joined_by_labels(components: Array, labels: Array) -> Array:
@@ -70,9 +89,11 @@ def place_freely(graph: Graph, labels: Array, is_free: Array | None = None) -> P
     piece that is cut off from its community joins the nearest one, and takes its chances along.
     """
     _, likely, chances = believe(graph, renumber(labels)[0], is_free)
-    labels, pieces = likely[:, 0], find_components(graph.csr, likely[:, 0])
-    owners = labels[pieces.order[pieces.bounds[:-1]]]
-    by_size = np.argsort(pieces.sizes, kind="stable")
-    main_pieces = of_groups(by_size, owners[by_size], labels.max() + 1)
-    likely[:, 0] = labels[nearest_marked(graph.csr, main_pieces[labels] == pieces.labels)]
-    return Placement(likely[:, 0].copy(), likely, chances)
+    labels = likely[:, 0].copy()
+    pieces = connected_pieces(graph.csr, labels)
+    sizes = np.bincount(pieces)
+    owners, by_size = of_groups(labels, pieces, len(sizes)), np.argsort(sizes, kind="stable")
+    is_main = of_groups(by_size, owners[by_size], owners.max() + 1)[owners] == np.arange(len(sizes))
+    if not is_main.all():
+        likely[:, 0] = labels = labels.take(nearest_marked(graph.csr, is_main.take(pieces)))
+    return Placement(labels, likely, chances)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.multilevel.coarsening import Level, level_totals
+from graphspectral.multilevel.levels import Level, level_totals
 from graphspectral.multilevel.objectives import Objective, likelihood_objective
-from graphspectral.scores.totals import Totals, share
+from graphspectral.runtime.kernels import kernel, subroutine
+from graphspectral.scores.totals import Totals
 
 
 class Rates(NamedTuple):
@@ -27,12 +28,30 @@ class Rates(NamedTuple):
 
 def fit_rates(totals: Totals, n_edges: int) -> Rates:
     """One more edge is counted between the groups, so that no cut is impossible."""
-    sizes, volumes, cuts = totals
-    shares, one_edge = volumes / volumes.sum(), 1 / max(n_edges, 1)
-    outer = (cuts.sum() / volumes.sum() + one_edge) / max(1 - shares @ shares, one_edge)
-    pairs = shares**2 * (1 - 1 / np.maximum(sizes, 1))
-    inner = share((volumes - cuts) / volumes.sum(), np.where(pairs > 1e-200, pairs, 0))
-    return Rates(np.maximum(inner, outer), float(outer))
+    inner = np.empty(len(totals.sizes))
+    return Rates(inner, _write_rates(totals, n_edges, inner))
+
+
+@kernel
+def _write_rates(totals: Totals, n_edges: int, inner: Array) -> float:
+    return write_rates(totals, n_edges, inner)
+
+
+@subroutine
+def write_rates(totals: Totals, n_edges: int, inner: Array) -> float:
+    """Fill in the inner rates, and return the outer one."""
+    (sizes, volumes, cuts), one_edge = totals, 1 / max(n_edges, 1)
+    volume = cut = squares = 0.0
+    for part in range(len(sizes)):
+        volume, cut = volume + volumes[part], cut + cuts[part]
+    for part in range(len(sizes)):
+        squares += (volumes[part] / volume) ** 2
+    outer = (cut / volume + one_edge) / max(1 - squares, one_edge)
+    for part in range(len(sizes)):
+        pairs = (volumes[part] / volume) ** 2 * (1 - 1 / max(sizes[part], 1))
+        rate = (volumes[part] - cuts[part]) / volume / pairs if pairs > 1e-200 else 0.0
+        inner[part] = max(rate, outer)
+    return outer
 
 
 def fitted_objective(level: Level, labels: Array, n_edges: int) -> Objective:

@@ -8,12 +8,14 @@ from graphspectral.community.modular import climb_modularity, maximize_modularit
 from graphspectral.community.subdivision import split_at_gaps
 from graphspectral.core.arrays import Array, as_csr
 from graphspectral.core.components import find_components, two_colouring
+from graphspectral.core.pieces import connected_pieces
 from graphspectral.linalg.operator import REGULARIZATION, Laplacian
 from graphspectral.linalg.rough import rough_eigenpairs
-from graphspectral.multilevel.coarsening import Level, finest_level
+from graphspectral.multilevel.combination import best_combination
+from graphspectral.multilevel.levels import Level, finest_level
 from graphspectral.multilevel.merging import exactly_k
 from graphspectral.multilevel.objectives import modularity_objective
-from graphspectral.multilevel.refinement import best_combination, refine
+from graphspectral.multilevel.refinement import refine
 from graphspectral.rounding.kmeans import kmeans
 from graphspectral.rounding.rotation import unit_rows
 
@@ -47,11 +49,11 @@ def choose_camps(level: Level, rng: np.random.Generator, start: Array | None = N
         if start is None
         else climb_modularity(level, 0, rng, start)
     )
-    indptr, indices, weights = level.graph
+    indptr, indices, weights, _ = level.graph
     friends = sp.csr_array(
         (np.maximum(weights, 0), indices.astype(np.int32), indptr.copy()), (level.size,) * 2
     )
     friends.eliminate_zeros()
     graph = as_csr(friends.indptr, friends.indices, friends.data)
-    camps = find_components(graph, camps).labels
+    camps = connected_pieces(graph, camps)
     return split_at_gaps(counts_of(finest_level(graph)), camps, graph, np.arange(level.size), rng)

@@ -12,8 +12,8 @@ from graphspectral.community.search import Proposal
 from graphspectral.community.subdivision import split_at_gaps, split_at_wide_gaps
 from graphspectral.core.arrays import Array
 from graphspectral.core.numbering import renumber
-from graphspectral.multilevel.coarsening import Level
-from graphspectral.multilevel.grouping import visiting_order
+from graphspectral.multilevel.batches import visiting_order
+from graphspectral.multilevel.levels import Level
 from graphspectral.multilevel.moves import improve
 from graphspectral.multilevel.objectives import cut_objective
 from graphspectral.results.partition import Partition, make_partition

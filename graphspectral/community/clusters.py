@@ -14,11 +14,13 @@ from graphspectral.community.modular import search_modularity
 from graphspectral.core.arrays import Array, Csr, as_csr
 from graphspectral.core.components import find_components
 from graphspectral.core.numbering import renumber, rows_by_label
-from graphspectral.core.rows import subgraph
+from graphspectral.core.pieces import connected_pieces
+from graphspectral.core.subgraphs import subgraph
 from graphspectral.linalg.eigensolver import lowest_eigenpairs
-from graphspectral.linalg.lanczos import BlockLanczos
+from graphspectral.linalg.lanczos import second_pairs
 from graphspectral.linalg.operator import Laplacian
-from graphspectral.multilevel.coarsening import Level, contract, finest_level
+from graphspectral.multilevel.coarsening import contract
+from graphspectral.multilevel.levels import Level, finest_level
 from graphspectral.multilevel.objectives import cut_objective
 from graphspectral.multilevel.refinement import refine
 from graphspectral.rounding.rotation import pivoted_qr
@@ -51,7 +53,7 @@ def find_clusters(level: Level, rng: np.random.Generator) -> Array:
 
 def _strongest_edges(graph: Csr) -> Csr:
     """Thin a dense graph to each node's nearest neighbours. Equal weights cannot be ranked."""
-    indptr, indices, weights = graph
+    indptr, indices, weights, _ = graph
     if len(indices) <= 2 * _N_NEIGHBORS * graph.size or weights.min() == weights.max():
         return graph
     least = [np.sort(row)[-_N_NEIGHBORS:][0] for row in np.split(weights, indptr[1:-1])]
@@ -68,11 +70,11 @@ def _between_bottlenecks(graph: Csr, rng: np.random.Generator) -> Array:
     """Merge patches, unless the edges between two are far fewer than those that cross the middle
     of each. Weights are left out: in a few dimensions they make thin spots everywhere.
     """
-    bare = finest_level(as_csr(graph.indptr, graph.indices, np.ones(len(graph.indices))))
-    patches = find_components(bare.graph, search_modularity(bare, 1, rng)).labels
+    bare = finest_level(as_csr(graph.indptr, graph.indices, np.ones(len(graph.indices)), True))
+    patches = connected_pieces(bare.graph, search_modularity(bare, 1, rng))
     scale = max(1, len(graph.indices) / graph.size / (2 * _N_NEIGHBORS))
     widths = _widths(bare.graph, patches) / scale**2
-    indptr, others, counts = contract(bare, patches, len(widths)).graph
+    indptr, others, counts, _ = contract(bare, patches, len(widths)).graph
     rows = zip(*(np.split(x, indptr[1:-1]) for x in (others, counts / scale**2)), strict=True)
     links = [dict(zip(ends.tolist(), row.tolist(), strict=True)) for ends, row in rows]
     return _merged(links, widths.tolist())[patches]
@@ -80,7 +82,7 @@ def _between_bottlenecks(graph: Csr, rng: np.random.Generator) -> Array:
 
 def _widths(graph: Csr, patches: Array) -> Array:
     """Count the edges between the halves of each patch, along its Fiedler vector."""
-    entries = BlockLanczos(graph, patches, 0, _LANCZOS_STEPS).fiedler_entries()
+    entries = second_pairs(graph, patches, 0, _LANCZOS_STEPS).entries
     sizes, ranks = np.bincount(patches), np.argsort(np.lexsort((entries, patches)))
     halves = 2 * patches + (ranks >= (np.cumsum(sizes) - sizes // 2)[patches])
     crossing = outward_weights(graph, halves) - outward_weights(graph, patches)
@@ -128,4 +130,4 @@ def _at_eigengap(graph: Csr, rng: np.random.Generator) -> Array:
         return np.zeros(graph.size, np.int32)
     k = int(ranks[gaps.argmax()])
     labels = refine(finest_level(graph), pivoted_qr(pairs.vectors[:, :k], k), cut_objective(), rng)
-    return find_components(graph, labels).labels
+    return connected_pieces(graph, labels)

@@ -11,7 +11,7 @@ from graphspectral.community.scope import component_volumes, components_by_share
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
 from graphspectral.core.numbering import indicator
-from graphspectral.core.rows import restricted
+from graphspectral.core.subgraphs import restricted
 from graphspectral.io.two_mode import sides_of
 from graphspectral.linalg.operator import REGULARIZATION, Laplacian
 from graphspectral.linalg.rough import rough_eigenpairs

@@ -13,11 +13,12 @@ from graphspectral.community.search import Proposal
 from graphspectral.community.spectral_start import Recipe, spectral_start
 from graphspectral.community.subdivision import modular_parts, split_fully
 from graphspectral.core.arrays import Array
-from graphspectral.multilevel.coarsening import Level
+from graphspectral.multilevel.combination import best_combination
 from graphspectral.multilevel.grouping import of_groups
+from graphspectral.multilevel.levels import Level
 from graphspectral.multilevel.merging import exactly_k
 from graphspectral.multilevel.objectives import Objective
-from graphspectral.multilevel.refinement import best_combination, refine
+from graphspectral.multilevel.refinement import refine
 from graphspectral.runtime.threads import in_parallel_seeded
 
 _MOST_VECTORS = 60  # with more, eigenvectors cost more than all the rest, and seldom win
@@ -58,7 +59,12 @@ def fit_communities(
     found = in_parallel_seeded(polish, starts, rng)
     if objective:
         return best_combination(level, found, objective, rng)[owners]
-    return max(found, key=lambda labels: evidence(counts.contracted(labels)))[owners]
+    return max(found, key=lambda labels: _merit(counts.contracted(labels)))[owners]
+
+
+def _merit(groups: Counts) -> tuple[int, float]:
+    """Where borders do not pay, the shortest description has lone nodes for communities."""
+    return int(np.count_nonzero(groups.sizes > 1)), evidence(groups)
 
 
 def polished(

@@ -9,7 +9,8 @@ import numpy as np
 from graphspectral.core.arrays import Array, Csr
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import locate, take
-from graphspectral.core.rows import edges_of, subgraph
+from graphspectral.core.rows import edges_of
+from graphspectral.core.subgraphs import subgraph
 from graphspectral.io.convert import as_unsigned
 from graphspectral.rounding.sweep import sweep_profile
 from graphspectral.runtime.errors import InputError, check_number, counted, listing

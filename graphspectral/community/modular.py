@@ -4,17 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from graphspectral.core.arrays import Array
-from graphspectral.core.components import find_components
-from graphspectral.core.numbering import renumber
-from graphspectral.multilevel.coarsening import Level, contract
-from graphspectral.multilevel.core_groups import (
+from graphspectral.community.core_groups import (
     core_groups,
 )
-from graphspectral.multilevel.grouping import visiting_order
+from graphspectral.core.arrays import Array
+from graphspectral.core.numbering import renumber
+from graphspectral.core.pieces import connected_pieces
+from graphspectral.multilevel.batches import visiting_order
+from graphspectral.multilevel.coarsening import contract
+from graphspectral.multilevel.combination import best_combination, value_of
+from graphspectral.multilevel.levels import Level
 from graphspectral.multilevel.moves import improve
 from graphspectral.multilevel.objectives import modularity_objective
-from graphspectral.multilevel.refinement import best_combination, refine, value_of
+from graphspectral.multilevel.refinement import refine
 from graphspectral.runtime.progress import progress
 from graphspectral.runtime.threads import in_parallel
 
@@ -58,4 +60,4 @@ def maximize_modularity(level: Level, resolution: float, rng: np.random.Generato
             value = value_of(level, labels, objective)
             if value - last < _LEAST_GAIN * level.volumes.sum():
                 break
-    return find_components(level.graph, labels).labels
+    return connected_pieces(level.graph, labels)

@@ -16,11 +16,12 @@ from graphspectral.community.modular import search_modularity
 from graphspectral.core.arrays import Array, as_csr
 from graphspectral.core.components import find_components
 from graphspectral.core.numbering import renumber
-from graphspectral.core.rows import subgraph
-from graphspectral.linalg.lanczos import BlockLanczos
+from graphspectral.core.pieces import connected_pieces
+from graphspectral.core.subgraphs import subgraph
+from graphspectral.linalg.lanczos import second_pairs
 from graphspectral.linalg.operator import REGULARIZATION, Laplacian
 from graphspectral.linalg.rough import rough_eigenpairs
-from graphspectral.multilevel.coarsening import Level, finest_level, level_totals
+from graphspectral.multilevel.levels import Level, finest_level, level_totals
 from graphspectral.rounding.kmeans import kmeans
 from graphspectral.rounding.rotation import unit_rows
 
@@ -46,7 +47,7 @@ def beyond_rewirings(level: Level, members: Array, rng: np.random.Generator) -> 
         level = finest_level(subgraph(level.graph, members))
     if level.n_edges < level.size:  # every connected graph with a tree's degrees is a tree too
         return None
-    labels = find_components(level.graph, search_modularity(level, 1, rng)).labels
+    labels = connected_pieces(level.graph, search_modularity(level, 1, rng))
     if not labels.any():
         return None
     for_values, for_modularity = tee(_rewirings(level, rng))
@@ -62,7 +63,7 @@ def beyond_rewirings(level: Level, members: Array, rng: np.random.Generator) -> 
 
 
 def _rewirings(level: Level, rng: np.random.Generator) -> Iterator[Level]:
-    indptr, indices, weights = level.graph
+    indptr, indices, weights, _ = level.graph
     edges = sp.triu(sp.csr_array((weights, indices.view(np.int32), indptr), (level.size,) * 2))
     for _ in range(np.clip(_REWIRED_EDGES // level.n_edges, 1, _N_REWIRINGS)):
         half = sp.csr_array((edges.data, rewire(edges.row, edges.col, rng)), edges.shape)
@@ -86,7 +87,7 @@ def _second_value(level: Level) -> float:
     """Rewiring may cut off small pieces, whose eigenvalues say nothing of the rest."""
     components = find_components(level.graph)
     giant = np.where(components.labels == components.sizes.argmax(), 0, -1)
-    return float(BlockLanczos(level.graph, giant, REGULARIZATION, 2 * _N_EIGENVALUES).values()[0])
+    return float(second_pairs(level.graph, giant, REGULARIZATION, 2 * _N_EIGENVALUES).values[0])
 
 
 def _along_eigenvectors(level: Level, edge: float, rng: np.random.Generator) -> Array | None:

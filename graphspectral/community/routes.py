@@ -20,7 +20,7 @@ from graphspectral.community.search import Proposal, propose
 from graphspectral.community.spectral_start import Recipe, spectral_start
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
-from graphspectral.multilevel.grouping import visiting_order
+from graphspectral.multilevel.batches import visiting_order
 from graphspectral.multilevel.merging import exactly_k
 from graphspectral.multilevel.moves import improve
 from graphspectral.multilevel.objectives import cut_objective, modularity_objective

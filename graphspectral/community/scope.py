@@ -7,11 +7,14 @@ import numpy as np
 
 from graphspectral.blockmodel.counts import Counts, counts_of
 from graphspectral.core.arrays import Array
+from graphspectral.core.components import Components
 from graphspectral.core.graph import Graph
 from graphspectral.core.numbering import renumber
-from graphspectral.core.rows import restricted, subgraph
-from graphspectral.multilevel.coarsening import CACHED_NODES, Level, finest_level
+from graphspectral.core.subgraphs import restricted, subgraph
+from graphspectral.multilevel.levels import Level, finest_level
 from graphspectral.scores.totals import are_fragments
+
+_REORDERED_NODES = 500_000  # with fewer, the labels fit the last cache in any order
 
 
 class Scope(NamedTuple):
@@ -40,14 +43,22 @@ class Scope(NamedTuple):
 
 def scope_of(graph: Graph, is_main: Array) -> Scope:
     """Cut out the marked components; on a large graph, in an order that keeps neighbours near."""
-    components, is_kept = graph.components, is_main[graph.components.labels]
-    if graph.n_nodes > CACHED_NODES and components.have_locality:
+    components, is_kept = graph.components, is_main.take(graph.components.labels)
+    if graph.n_nodes > _REORDERED_NODES and _is_deep(components):
         members = components.order[is_kept[components.order]]
         inner = subgraph(graph.csr, members)
     else:
         members, inner = np.flatnonzero(is_kept), restricted(graph.csr, is_kept)
     counts = counts_of(finest_level(inner))
-    return Scope(graph, ~is_kept, members, counts, *renumber(components.labels[members]))
+    return Scope(graph, ~is_kept, members, counts, *renumber(components.labels.take(members)))
+
+
+def _is_deep(components: Components) -> bool:
+    """A random graph is searched in a few steps, and then no order keeps neighbours near."""
+    size = len(components.order)
+    return bool(
+        components.depths.max() > 0.6 * math.log2(size) or components.sizes.max() < size / 2
+    )
 
 
 def sizeable_components(graph: Graph) -> Array:

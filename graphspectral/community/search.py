@@ -7,12 +7,13 @@ import numpy as np
 
 from graphspectral.blockmodel.borders import judge_borders
 from graphspectral.blockmodel.counts import Counts
+from graphspectral.community.core_groups import core_groups
 from graphspectral.core.arrays import Array
-from graphspectral.core.components import find_components
-from graphspectral.multilevel.core_groups import core_groups
+from graphspectral.core.pieces import connected_pieces
+from graphspectral.multilevel.combination import best_combination
 from graphspectral.multilevel.grouping import of_groups
 from graphspectral.multilevel.objectives import modularity_objective
-from graphspectral.multilevel.refinement import best_combination, refine
+from graphspectral.multilevel.refinement import refine
 from graphspectral.runtime.threads import in_parallel
 
 
@@ -50,7 +51,7 @@ def propose(
         labels = best_combination(level, climbs, objective, rng)
     else:
         labels = refine(level, labels, objective, rng)
-    labels = find_components(level.graph, labels).labels
+    labels = connected_pieces(level.graph, labels)
     verdict = judge_borders(coarse.contracted(labels))
     n_dropped = int(labels.max() - verdict.owners.max())
     return Proposal(coarse, owners, verdict.owners[labels], n_dropped, verdict.lost)

@@ -8,12 +8,13 @@ import numpy as np
 from graphspectral.blockmodel.borders import judge_borders
 from graphspectral.blockmodel.counts import Counts
 from graphspectral.core.arrays import Array, Csr
-from graphspectral.core.components import find_components
 from graphspectral.core.numbering import renumber
-from graphspectral.linalg.lanczos import BlockLanczos
+from graphspectral.core.pieces import connected_pieces
+from graphspectral.core.subgraphs import subgraph
+from graphspectral.linalg.lanczos import second_pairs
 from graphspectral.linalg.operator import REGULARIZATION
-from graphspectral.multilevel.coarsening import Level, level_totals
 from graphspectral.multilevel.grouping import of_groups
+from graphspectral.multilevel.levels import Level, level_totals
 from graphspectral.multilevel.objectives import modularity_objective
 from graphspectral.multilevel.refinement import refine
 from graphspectral.scores.totals import share
@@ -30,12 +31,12 @@ def modular_parts(inside: Counts, labels: Array, rng: np.random.Generator) -> Ar
     # Volumes over the root of their community's make every null model a local one.
     roots = np.sqrt(np.bincount(labels, level.volumes))[labels]
     scaled = level._replace(volumes=share(level.volumes, roots))
-    return refine(scaled, np.arange(level.size), modularity_objective(1, 1), rng)
+    return refine(scaled, np.arange(level.size), modularity_objective(1, 1), rng, is_rough=True)
 
 
 def supported(counts: Counts, labels: Array) -> Array:
     """Return connected groups, without the borders that do not pay."""
-    labels = find_components(counts.level.graph, labels).labels
+    labels = connected_pieces(counts.level.graph, labels)
     return judge_borders(counts.contracted(labels)).owners[labels]
 
 
@@ -83,30 +84,58 @@ def _descend(
 ) -> Array:
     found, parts, members = labels.copy(), labels.copy(), np.arange(len(labels))
     inside = whole = counts.inside(members, labels)
+
+    def on_nodes(is_marked: Array, values: Array) -> Array:
+        spread = np.full(len(labels), -1, np.int32)
+        spread[members[is_marked]] = values
+        return spread.take(owners)
+
+    def lack_gaps(is_tried: Array) -> Array:
+        """Mark the communities in which one of these parts has structure left."""
+        if not is_tried.any():
+            return is_tried
+        tried = renumber(finer[is_tried])[0]
+        left = second_pairs(graph, on_nodes(is_tried, tried), REGULARIZATION, _LANCZOS_STEPS).values
+        gaps = _angles(left)[tried] - _angles(apart)[own[is_tried]]
+        return np.bincount(own[is_tried], gaps <= least_gap, len(apart))[own] > 0
+
+    def reach_bottom(is_sent: Array) -> Array:
+        """Mark the communities in which one of these parts splits at a wide gap."""
+        if not is_sent.any():
+            return is_sent
+        sent, starts = np.flatnonzero(is_sent), renumber(finer[is_sent])[0]
+        rows = on_nodes(is_sent, np.arange(len(sent)))
+        nodes = np.flatnonzero(rows >= 0)
+        below = inside.inside(sent, finer), starts, subgraph(graph, nodes), rows[nodes]
+        ends = _descend(*below, divide, _WIDE_GAP)
+        return np.bincount(own[sent], _has_sibling(starts, ends), len(apart))[own] > 0
+
     while True:
         own, earlier = renumber(labels[members])[0], renumber(parts[members])[0]
         finer = divide(inside, earlier)
         parts[members] = parts.max() + 1 + finer
         has_changed = np.bincount(own, _has_sibling(earlier, finer)) > 0
         apart = _assortativity(whole.level, own, finer) * has_changed
-        is_split, sizes = (apart > np.sin(least_gap))[own], np.bincount(finer, inside.sizes)
-        by_size = np.argsort(sizes, kind="stable")
-        largest = of_groups(by_size, of_groups(own, finer, len(sizes))[by_size], len(apart))
-        # Most communities fail on their largest part alone, which spares solving for the others.
-        for is_tried in (finer == largest[own], finer != largest[own]):
-            if (is_tried := is_tried & is_split).any():
-                blocks = np.full(len(labels), -1)
-                blocks[members[is_tried]] = tried = renumber(finer[is_tried])[0]
-                left = BlockLanczos(graph, blocks[owners], REGULARIZATION, _LANCZOS_STEPS).values()
-                gaps = _angles(left)[tried] - _angles(apart)[own[is_tried]]
-                is_split &= np.bincount(own[is_tried], gaps <= least_gap, len(apart))[own] == 0
+        # Most communities fail on their largest part alone, which spares the work on the others.
+        is_largest = _in_largest_part(own, finer, inside.sizes)
+        is_promising = (apart > np.sin(least_gap))[own]
+        is_promising &= ~lack_gaps(is_promising & is_largest)
+        is_split = is_promising & ~lack_gaps(is_promising & ~is_largest)
         found[members[is_split]] = parts[members[is_split]]
         # Parts that are all but cut off may be many small groups each, so they are divided again.
         # The bottom of any nest is cliques, though, so from here on the gap must be wide.
-        members, least_gap = members[~is_split & (apart > _WIDE_GAP)[own]], _WIDE_GAP
+        is_open, least_gap = ~is_split & (apart > _WIDE_GAP)[own], _WIDE_GAP
+        is_promising |= reach_bottom(is_open & is_largest & ~is_promising)
+        members = members[is_open & is_promising]
         if not len(members):
             return renumber(found)[0]
         inside, whole = counts.inside(members, parts), counts.inside(members, labels)
+
+
+def _in_largest_part(labels: Array, parts: Array, sizes: Array) -> Array:
+    by_size = np.argsort(np.bincount(parts, sizes), kind="stable")
+    wholes = of_groups(labels, parts, len(by_size))
+    return of_groups(by_size, wholes[by_size], len(by_size)).take(labels) == parts
 
 
 def _angles(eigenvalues: Array) -> Array:

@@ -15,12 +15,13 @@ from graphspectral.community.scope import Scope, scope_of, sizeable_components
 from graphspectral.community.search import propose
 from graphspectral.community.spectral_start import Recipe
 from graphspectral.core.arrays import Array
-from graphspectral.core.components import find_components
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import rows_among
 from graphspectral.core.numbering import number_pairs, renumber
+from graphspectral.core.pieces import connected_pieces
+from graphspectral.multilevel.batches import visiting_order
 from graphspectral.multilevel.coarsening import contract
-from graphspectral.multilevel.grouping import of_groups, overlay, visiting_order
+from graphspectral.multilevel.grouping import of_groups, overlay
 from graphspectral.multilevel.merging import exactly_k
 from graphspectral.multilevel.moves import improve
 from graphspectral.multilevel.objectives import Objective, modularity_objective
@@ -128,9 +129,7 @@ def _with_any_k(
     elif resolution is None:
         return choose_communities(scope, propose(scope.counts, rng, labels, owners), rng, is_free)
     else:
-        labels = find_components(
-            level.graph, climb_modularity(level, resolution, rng, labels)
-        ).labels
+        labels = connected_pieces(level.graph, climb_modularity(level, resolution, rng, labels))
     return make_partition(
         scope.graph, scope.on_graph(labels), scope.is_stray, resolution=resolution
     )

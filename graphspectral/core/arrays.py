@@ -16,6 +16,8 @@ class Csr(NamedTuple):
     indptr: Array
     indices: Array
     weights: Array
+    is_even: bool = False
+    """Whether all weights are known to be equal, which spares reading them."""
 
     @property
     def size(self) -> int:
@@ -23,7 +25,7 @@ class Csr(NamedTuple):
         return len(self.indptr) - 1
 
 
-def as_csr(indptr: Array, indices: Array, weights: Array) -> Csr:
+def as_csr(indptr: Array, indices: Array, weights: Array, is_even: bool = False) -> Csr:
     """Give the arrays one fixed set of types, so that each kernel compiles once.
 
     Unsigned indices also spare numba its check for negative ones.
@@ -32,6 +34,7 @@ def as_csr(indptr: Array, indices: Array, weights: Array) -> Csr:
         frozen(np.ascontiguousarray(indptr, np.int64)),
         frozen(np.ascontiguousarray(indices, np.int32).view(np.uint32)),
         frozen(np.ascontiguousarray(weights, np.float64)),
+        bool(is_even),
     )
 
 

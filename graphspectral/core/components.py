@@ -36,19 +36,16 @@ class Components(NamedTuple):
         return self.order[self.bounds[component] : self.bounds[component + 1]]
 
 
-def find_components(graph: Csr, constraints: Array | None = None) -> Components:
-    """Search breadth first, along edges whose ends have the same value in `constraints`."""
-    constraints = np.empty(0, np.int32) if constraints is None else constraints.astype(np.int32)
+def find_components(graph: Csr) -> Components:
+    """Search breadth first."""
     labels, order = np.full(graph.size, -1, np.int32), np.empty(graph.size, np.int32)
     bounds, depths = np.zeros(graph.size + 1, np.int64), np.zeros(graph.size, np.int64)
-    count = _search(graph, constraints, labels, order, bounds, depths)
+    count = _search(graph, labels, order, bounds, depths)
     return Components(labels, order, bounds[: count + 1].copy(), depths[:count].copy())
 
 
 @kernel
-def _search(
-    graph: Csr, constraints: Array, labels: Array, order: Array, bounds: Array, depths: Array
-) -> int:
+def _search(graph: Csr, labels: Array, order: Array, bounds: Array, depths: Array) -> int:
     count = n_seen = 0
     for root in range(len(labels)):
         if labels[root] >= 0:
@@ -66,9 +63,7 @@ def _search(
             position += 1
             for edge in edges_of(graph, node):
                 other = graph.indices[edge]
-                if (labels[other] < 0) & (
-                    len(constraints) == 0 or constraints[other] == constraints[node]
-                ):
+                if labels[other] < 0:
                     labels[other], order[n_seen] = count, other
                     n_seen += 1
         count += 1
@@ -95,16 +90,20 @@ def _colour(graph: Csr, order: Array, differs: Array, colours: Array) -> None:
 def nearest_marked(graph: Csr, is_marked: Array) -> Array:
     """Return for each node the marked one that is fewest steps away, or -1."""
     anchors = np.where(is_marked, np.arange(graph.size), -1)
-    if not is_marked.all():
-        marked = np.flatnonzero(is_marked)
-        _spread(graph, anchors, np.resize(marked, graph.size), len(marked))
+    _spread(graph, is_marked, anchors, np.empty(graph.size, np.int64))
     return anchors
 
 
 @kernel
-def _spread(graph: Csr, anchors: Array, queue: Array, n_seen: int) -> None:
-    position = 0
-    while position < n_seen < len(queue):
+def _spread(graph: Csr, is_marked: Array, anchors: Array, queue: Array) -> None:
+    position = n_seen = 0
+    for node in range(len(anchors)):  # seen from this side, few unmarked nodes take little time
+        if not is_marked[node]:
+            for edge in edges_of(graph, node):
+                if is_marked[graph.indices[edge]]:
+                    anchors[node], queue[n_seen], n_seen = graph.indices[edge], node, n_seen + 1
+                    break
+    while position < n_seen:
         node = queue[position]
         position += 1
         for edge in edges_of(graph, node):

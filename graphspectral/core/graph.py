@@ -89,7 +89,8 @@ class Graph(Immutable):
     @cached_property
     def csr(self) -> Csr:
         """The adjacency matrix as kernels take it."""
-        return as_csr(self.adjacency.indptr, self.adjacency.indices, self.adjacency.data)
+        matrix, weights = self.adjacency, self.adjacency.data
+        return as_csr(matrix.indptr, matrix.indices, weights, bool((weights == weights[:1]).all()))
 
     @cached_property
     def components(self) -> Components:

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array
-from graphspectral.runtime.kernels import fetch_early, kernel, scramble
+from graphspectral.runtime.kernels import fetch_early, kernel, scramble, subroutine
 
 _KEYS_AHEAD = 16
 
@@ -12,11 +12,19 @@ _KEYS_AHEAD = 16
 def renumber(labels: Array) -> tuple[Array, int]:
     """Return small labels without gaps, in the same order, and how many there are."""
     labels = labels.astype(np.int32)
-    return labels, _close_gaps(labels, np.zeros(labels.max() + 1, np.int32))
+    return labels, _close_gaps(labels, np.empty(labels.max() + 1, np.int32))
 
 
 @kernel
 def _close_gaps(labels: Array, numbers: Array) -> int:
+    return close_gaps(labels, numbers)
+
+
+@subroutine
+def close_gaps(labels: Array, numbers: Array) -> int:
+    """Do that in place. `numbers` is scratch space, with an entry for each label."""
+    for label in range(len(numbers)):
+        numbers[label] = 0
     for label in labels:
         numbers[np.uint32(label)] = 1
     count = 0
@@ -79,7 +87,7 @@ def indicator(labels: Array, n_labels: int) -> sp.csr_array:
 
 def members_by_label(labels: Array, n_labels: int) -> tuple[Array, Array]:
     """Return `members, bounds`, where members[bounds[i]:bounds[i + 1]] have label i."""
-    members, bounds = np.empty(len(labels), np.int32), np.zeros(n_labels + 2, np.int64)
+    members, bounds = np.empty(len(labels), np.int32), np.empty(n_labels + 2, np.int64)
     _counting_sort(labels.astype(np.int32, copy=not labels.flags.writeable), members, bounds)
     return members, bounds[:-1]
 
@@ -92,10 +100,18 @@ def rows_by_label(labels: Array, n_labels: int) -> list[Array]:
 
 @kernel
 def _counting_sort(labels: Array, members: Array, bounds: Array) -> None:
+    sort_by_label(labels, members, bounds)
+
+
+@subroutine
+def sort_by_label(labels: Array, members: Array, bounds: Array) -> None:
+    """Fill in those two. `bounds` has two entries more than there are labels."""
+    for i in range(len(bounds)):
+        bounds[i] = 0
     for label in labels:
-        bounds[label + 2] += 1
+        bounds[np.uint32(label + 2)] += 1
     for i in range(2, len(bounds)):
         bounds[i] += bounds[i - 1]
     for row, label in enumerate(labels):
-        members[bounds[label + 1]] = row
-        bounds[label + 1] += 1
+        members[np.uint64(bounds[np.uint32(label + 1)])] = row
+        bounds[np.uint32(label + 1)] += 1

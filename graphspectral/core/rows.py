@@ -6,12 +6,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from graphspectral.core.arrays import Array, Csr, as_csr
+from graphspectral.core.arrays import Array, Csr
 from graphspectral.runtime.kernels import fetch_early, kernel, subroutine
 from graphspectral.runtime.threads import in_parallel
 
 Result = TypeVar("Result")
 
+CACHED_NODES = 50_000
+"""On a graph with more nodes, the order in which memory is read starts to matter."""
 _RANGE_ENTRIES = 250_000  # fewer are not worth waking a thread for
 _ROWS_AHEAD = 6
 
@@ -40,19 +42,50 @@ def edges_of(graph: Csr, row: int) -> range:
 
 
 @subroutine
+def row_length(graph: Csr, row: int) -> int:
+    """Return the number of a row's entries."""
+    return int(graph.indptr[np.uint64(row + 1)] - graph.indptr[np.uint64(row)])
+
+
+@subroutine
+def weight_of(graph: Csr, edge: Any) -> float:
+    """Return an entry's weight. Where all are equal, only the first is ever fetched."""
+    return float(graph.weights[np.uint64(0) if graph.is_even else edge])
+
+
+@subroutine
+def rows_of_chunk(totals: Array, chunk: int, n_chunks: int) -> tuple[int, int]:
+    """Return the bounds of a chunk with its share of the work, from the total before each row."""
+    stop = _first_row(totals, chunk + 1, n_chunks) if chunk + 1 < n_chunks else len(totals) - 1
+    return _first_row(totals, chunk, n_chunks), stop
+
+
+@subroutine
+def _first_row(totals: Array, chunk: int, n_chunks: int) -> int:
+    low, high = 0, len(totals) - 1
+    while low < high:
+        middle = (low + high) // 2
+        is_before = totals[middle] * n_chunks < totals[len(totals) - 1] * chunk
+        low, high = (middle + 1, high) if is_before else (low, middle)
+    return low
+
+
+@subroutine
 def fetch_rows(graph: Csr, rows: Array, position: int, end: int) -> None:
     """Start fetching the rows that follow rows[position], for a walk that jumps about in memory."""
     if position + 2 * _ROWS_AHEAD < end:
         fetch_early(graph.indptr, rows[position + 2 * _ROWS_AHEAD])
         first = graph.indptr[rows[position + _ROWS_AHEAD]]
-        for entry in (first, first + 16):
-            fetch_early(graph.indices, entry)
-        for entry in (first, first + 8, first + 16):
-            fetch_early(graph.weights, entry)
+        fetch_early(graph.indices, first)
+        fetch_early(graph.indices, first + 16)
+        for line in range(0 if graph.is_even else 3):
+            fetch_early(graph.weights, first + 8 * line)
 
 
 def row_sums(graph: Csr) -> Array:
     """Return each node's total absolute weight."""
+    if graph.is_even:
+        return (graph.indptr[1:] - graph.indptr[:-1]) * abs(graph.weights[:1]).sum()
     sums = np.empty(graph.size)
     over_rows(_add_rows, graph, sums)
     return sums
@@ -74,48 +107,20 @@ def in_kernel_order(graph: Csr, members: Array) -> Array:
     return members[np.argsort((16 * runs + lengths).astype(np.uint16), kind="stable")]
 
 
-def restricted(graph: Csr, is_kept: Array) -> Csr:
-    """Return the graph on the marked nodes, without a copy if that is all of them."""
-    return graph if is_kept.all() else subgraph(graph, np.flatnonzero(is_kept))
-
-
-def subgraph(
-    graph: Csr, members: Array, position: Array | None = None, constraints: Array | None = None
-) -> Csr:
-    """Return the graph on `members`, in that order; rows are left unsorted.
-
-    `position` maps each node to its new number, or to -1. Pass it to cut out many subgraphs
-    without paying for the whole graph each time. With `constraints`, an edge stays only if both
-    its ends have the same value there.
-    """
-    members = members.astype(np.int32)
-    if position is None:
-        position = np.full(graph.size, -1, np.int32)
-        position[members] = np.arange(len(members))
-    most = (graph.indptr[members + 1] - graph.indptr[members]).sum()
-    indptr = np.zeros(len(members) + 1, np.int64)
-    indices, weights = np.empty(most, np.int32), np.empty(most)
-    constraints = np.empty(0, np.int32) if constraints is None else constraints.astype(np.int32)
-    _copy_rows(graph, members, position, constraints, indptr, indices, weights)
-    return as_csr(indptr, indices[: indptr[-1]], weights[: indptr[-1]])
-
-
-@kernel
-def _copy_rows(
-    graph: Csr,
-    members: Array,
-    position: Array,
-    constraints: Array,
-    indptr: Array,
-    indices: Array,
-    weights: Array,
+@subroutine
+def close_gaps_between(
+    indptr: Array, indices: Array, weights: Array, work: Array, room: Array, n_chunks: int
 ) -> None:
-    count = 0
-    for row in range(len(members)):
-        fetch_rows(graph, members, row, len(members))
-        for edge in edges_of(graph, members[row]):
-            other = graph.indices[edge]
-            indices[count], weights[count] = position[other], graph.weights[edge]
-            is_inner = len(constraints) == 0 or constraints[other] == constraints[members[row]]
-            count += (indices[count] >= 0) & is_inner
-        indptr[row + 1] = count
+    """Join the rows of chunks that were cut by `work`, and each written from its `room` on.
+
+    The weights may be empty.
+    """
+    for chunk in range(1, n_chunks):
+        first, stop = rows_of_chunk(work, chunk, n_chunks)
+        gap = room[first] - indptr[first]
+        for row in range(first, stop):
+            indptr[row + 1] -= gap
+        for entry in range(np.uint64(indptr[first]), np.uint64(indptr[stop if gap else first])):
+            indices[entry] = indices[entry + np.uint64(gap)]
+            if len(weights):
+                weights[entry] = weights[entry + np.uint64(gap)]

@@ -5,14 +5,16 @@ import numpy as np
 from graphspectral.core.arrays import Array, as_csr
 from graphspectral.core.components import find_components
 from graphspectral.core.numbering import rows_by_label
-from graphspectral.core.rows import row_sums, subgraph
+from graphspectral.core.rows import row_sums
+from graphspectral.core.subgraphs import subgraph
 from graphspectral.cuts.packing import force_balance, pack_evenly
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.rough import rough_eigenpairs
-from graphspectral.multilevel.coarsening import Level, level_totals
+from graphspectral.multilevel.combination import best_combination, value_of
 from graphspectral.multilevel.grouping import coarsen
+from graphspectral.multilevel.levels import Level, level_totals
 from graphspectral.multilevel.objectives import Objective, cut_objective
-from graphspectral.multilevel.refinement import best_combination, refine, value_of
+from graphspectral.multilevel.refinement import refine
 from graphspectral.runtime.errors import InputError, named
 from graphspectral.runtime.progress import progress
 from graphspectral.runtime.threads import in_parallel

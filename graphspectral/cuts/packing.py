@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.multilevel.coarsening import Level
+from graphspectral.multilevel.levels import Level
 
 
 def pack_evenly(volumes: Array, sizes: Array, k: int) -> Array:
@@ -29,7 +29,7 @@ def force_balance(level: Level, labels: Array, k: int, imbalance: float) -> bool
     Each step hands the cheapest node that fits from the heaviest part to the lightest, or swaps
     two nodes where none fits.
     """
-    indptr, indices, weights = level.graph
+    indptr, indices, weights, _ = level.graph
     rows = np.repeat(np.arange(level.size), np.diff(indptr))
     for _ in range(20 * k + 100):
         volumes = np.bincount(labels, level.volumes, k)

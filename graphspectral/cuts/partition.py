@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.components import find_components
 from graphspectral.core.graph import Graph
-from graphspectral.core.rows import subgraph
+from graphspectral.core.pieces import connected_pieces
+from graphspectral.core.subgraphs import subgraph
 from graphspectral.cuts.balanced import balanced_cut
 from graphspectral.cuts.packing import is_within, pack_evenly
 from graphspectral.io.convert import as_unsigned
-from graphspectral.multilevel.coarsening import Level, finest_level
+from graphspectral.multilevel.combination import best_combination, value_of
 from graphspectral.multilevel.grouping import coarsen, of_groups, overlay
+from graphspectral.multilevel.levels import Level, finest_level
 from graphspectral.multilevel.merging import exactly_k
 from graphspectral.multilevel.objectives import cut_objective
-from graphspectral.multilevel.refinement import best_combination, refine, value_of
+from graphspectral.multilevel.refinement import refine
 from graphspectral.results.partition import Partition, make_partition
 from graphspectral.rounding.kmeans import kmeans
 from graphspectral.rounding.rotation import discretize, pivoted_qr
@@ -102,7 +103,7 @@ def _lowest_cut(level: Level, vectors: Array, k: int, rng: np.random.Generator) 
     objective = cut_objective()
 
     def start(labels: Array, rng: np.random.Generator) -> Array:
-        pieces = find_components(coarse.graph, of_groups(labels, owners, coarse.size)).labels
+        pieces = connected_pieces(coarse.graph, of_groups(labels, owners, coarse.size))
         labels = exactly_k(coarse, pieces, None, k, objective)
         return refine(coarse, labels, objective, rng, patience=_PATIENCE)
 

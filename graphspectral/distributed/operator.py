@@ -170,7 +170,7 @@ def _row_terms(
 
 def _stencil(tile: sp.csr_array, scale: float, number: type) -> Stencil:
     """The ground cancels each row's own entry, which leaves minus the plain product."""
-    indptr, indices, weights = as_csr(tile.indptr, tile.indices, tile.data)
+    indptr, indices, weights, _ = as_csr(tile.indptr, tile.indices, tile.data)
     shares, ground = weights / scale, -tile.sum(axis=1) / scale
     return Stencil(indptr, indices, shares.astype(number), ground.astype(number))
 

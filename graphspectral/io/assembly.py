@@ -13,6 +13,7 @@ from graphspectral.core.arrays import Array, Csr, Nodes, as_csr
 from graphspectral.core.graph import Graph, are_mirrored
 from graphspectral.core.names import check_distinct
 from graphspectral.core.records import EdgeRecords
+from graphspectral.core.rows import over_rows
 from graphspectral.runtime.errors import InputError, Message, Option, brief, counted, listing
 from graphspectral.runtime.kernels import kernel, scramble
 from graphspectral.runtime.threads import in_parallel
@@ -153,11 +154,12 @@ def graph_from_matrix(description: Description, matrix: sp.csr_array) -> Graph:
 
     if _check_weights(matrix.data, description, ends) <= 0:
         matrix.eliminate_zeros()
-    n_loops, symmetric = _inspect(as_csr(matrix.indptr, matrix.indices, matrix.data))
+    inspected = over_rows(_inspect, as_csr(matrix.indptr, matrix.indices, matrix.data))
+    n_loops, balance = map(sum, zip(*inspected, strict=True))
     _note_loops(description, n_loops)
     if n_loops:
         matrix = matrix - sp.diags_array(matrix.diagonal())
-    if symmetric:
+    if balance % 2**64 == 0:
         return _finish(description, matrix, None)
     return _finish(description, *_settle_direction(matrix, matrix.T.tocsr()))
 
@@ -224,16 +226,16 @@ def _finish(description: Description, adjacency: sp.csr_array, arcs: sp.csr_arra
 
 
 @kernel
-def _inspect(matrix: Csr) -> tuple[int, bool]:
-    """Count self-loops, and test for exact symmetry by comparing hashes of the two triangles."""
-    indptr, indices, weights = matrix
+def _inspect(matrix: Csr, start: int, stop: int) -> tuple[int, Any]:
+    """Count self-loops, and add up hashes that cancel if the matrix is exactly symmetric."""
+    indptr, indices, weights, _ = matrix
     bits = weights.view(np.uint64)
     n_loops, balance = 0, np.uint64(0)
-    for row in range(len(indptr) - 1):
+    for row in range(start, stop):
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
             column = np.int64(indices[entry])
             pair = (row << 32 | column) if row < column else (column << 32 | row)
             side = np.uint64(np.int64(row < column) - np.int64(row > column))
             balance += side * scramble(scramble(pair) ^ bits[entry])
             n_loops += row == column
-    return n_loops, balance == 0
+    return n_loops, balance

@@ -1,95 +1,187 @@
 """The second eigenpair of each of many subgraphs at once, to a digit or two."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from graphspectral.core.arrays import Array, Csr
 from graphspectral.core.numbering import members_by_label
-from graphspectral.core.rows import edges_of, even_ranges, row_ranges, row_sums, subgraph
+from graphspectral.core.rows import edges_of, fetch_rows, rows_of_chunk
 from graphspectral.runtime.kernels import kernel, scramble, subroutine
-from graphspectral.runtime.threads import in_parallel
+from graphspectral.runtime.team import Team, job, n_chunks_for, run_job, team_size, with_team
+
+_N_BISECTIONS = 24
 
 
-class BlockLanczos:
-    """Lanczos' method on the modularity matrix of each label's subgraph, normalized by degrees that
-    are raised by a share of their mean. Nodes labelled -1 are left out.
+class SecondPairs(NamedTuple):
+    """What `second_pairs` finds."""
+
+    values: Array
+    """For each subgraph: near 1 if it falls apart, 0 for a clique."""
+    entries: Array
+    """Each node's entry in its subgraph's eigenvector."""
+
+
+class _Blocks(NamedTuple):
+    """The nodes of each subgraph."""
+
+    labels: Array
+    members: Array
+    bounds: Array
+    work: Array
+    """The entries in the rows of all earlier subgraphs' nodes."""
+    positions: Array
+    """Each node's number within its subgraph."""
+
+
+class _Scratch(NamedTuple):
+    """Room for one subgraph, or with one more axis for each member of a team."""
+
+    indptr: Array
+    indices: Array
+    shares: Array
+    """The weights, over the largest."""
+    vectors: Array
+    """Lanczos' vectors, after a row each for the degrees and the masses."""
+    matrix: Array
+    """The tridiagonal matrix's two diagonals, and its eigenvector."""
+
+
+def second_pairs(graph: Csr, labels: Array, regularization: float, n_steps: int) -> SecondPairs:
+    """Run Lanczos' method on the modularity matrix of each label's subgraph, normalized by degrees
+    that are raised by a share of their mean. Nodes labelled -1 are left out.
     """
-
-    def __init__(self, graph: Csr, labels: Array, regularization: float, n_steps: int) -> None:
-        members, bounds = members_by_label(labels + 1, int(labels.max()) + 2)
-        self.members, self.bounds = members[bounds[1] :], bounds[1:] - bounds[1]
-        self.blocks = subgraph(graph, self.members, constraints=labels)
-        self.regularization, self.size = float(regularization), graph.size
-        self.matrices = np.zeros((len(self.bounds) - 1, n_steps, n_steps))
-        self._run(np.zeros(self.matrices.shape[:2]))
-
-    def values(self) -> Array:
-        """Return each largest eigenvalue: near 1 if the subgraph falls apart, 0 for a clique."""
-        largest = np.linalg.eigvalsh(self.matrices)[:, -1]
-        return np.maximum(largest, 0) * (1 + self.regularization)
-
-    def fiedler_entries(self) -> Array:
-        """Return each node's entry in that eigenvector. The steps are run again, and not kept."""
-        entries = np.zeros(self.size)
-        entries[self.members] = self._run(np.linalg.eigh(self.matrices)[1][:, :, -1].copy())
-        return entries
-
-    def _run(self, mixtures: Array) -> Array:
-        blocks, scratch = self.blocks, np.zeros((5, self.blocks.size))
-        arguments = blocks, row_sums(blocks), self.bounds, self.regularization, scratch
-        in_parallel(
-            lambda part: _lanczos(*arguments, self.matrices, mixtures, *part),
-            even_ranges(blocks.indptr[self.bounds], len(row_ranges(blocks))),
-        )
-        return scratch[4]
+    labels = labels.astype(np.int32)
+    members, bounds = members_by_label(labels + 1, int(labels.max()) + 2)
+    work = np.bincount(labels + 1, graph.indptr[1:] - graph.indptr[:-1]).astype(np.int64)
+    work[0], size = 0, int((bounds[2:] - bounds[1:-1]).max()) + 1
+    blocks = _Blocks(labels, members, bounds[1:], work.cumsum(), np.empty(graph.size, np.int32))
+    n_members, room = team_size(blocks.work[-1]), int(work.max()) + 1
+    scratch = _Scratch(
+        np.empty((n_members, size), np.int64),
+        np.empty((n_members, room), np.uint32),
+        np.empty((n_members, 1 if graph.is_even else room), np.float32),
+        np.empty((n_members, n_steps + 3, size), np.float32),
+        np.empty((n_members, 3, n_steps + 16)),  # padded, so that no two share a cache line
+    )
+    found = SecondPairs(np.zeros(len(work) - 1), np.zeros(graph.size, np.float32))
+    with_team(blocks.work[-1], _solve_all, graph, blocks, float(regularization), scratch, found)
+    return found
 
 
 @kernel
-def _lanczos(
+def _solve_all(
+    team: Team,
     graph: Csr,
-    degrees: Array,
-    bounds: Array,
+    blocks: _Blocks,
     regularization: float,
-    scratch: Array,
-    matrices: Array,
-    mixtures: Array,
-    first: int,
-    last: int,
+    scratch: _Scratch,
+    found: SecondPairs,
 ) -> None:
-    """Fill in each block's tridiagonal matrix, and add up a mixture of its Lanczos vectors."""
-    masses, vector, earlier, image = scratch[0], scratch[1], scratch[2], scratch[3]
-    for block in range(first, last):
-        rows, volume = range(bounds[block], bounds[block + 1]), 0.0
-        for row in rows:
-            volume += degrees[row]
-        if volume == 0:
-            continue
-        for row in rows:
-            masses[row] = degrees[row] / volume + regularization / len(rows)
-            image[row], vector[row] = np.int32(scramble(row + 1)) / 2**31, 0.0
-        for step in range(matrices.shape[1]):
-            length = np.sqrt(_dot(masses, image, image, rows))
-            if length < 1e-7:  # the space is exhausted
-                break
-            if step:
-                matrices[block, step, step - 1] = length
-            mean = 0.0
-            for row in rows:
-                earlier[row], vector[row] = vector[row], image[row] / length
-                scratch[4, row] += mixtures[block, step] * vector[row]
-                mean += degrees[row] / volume * vector[row]
-            for row in rows:
-                total = 0.0
-                for edge in edges_of(graph, row):
-                    total += graph.weights[edge] * vector[graph.indices[edge]]
-                image[row] = (total - degrees[row] * mean) / volume / masses[row]
-            matrices[block, step, step] = value = _dot(masses, image, vector, rows)
-            for row in rows:
-                image[row] -= value * vector[row] + length * earlier[row]
+    run_job(team, job(_solve, (graph, blocks, regularization, scratch, found)), n_chunks_for(team))
 
 
 @subroutine
-def _dot(masses: Array, left: Array, right: Array, rows: range) -> float:
-    total = 0.0
+def _solve(
+    graph: Csr,
+    blocks: _Blocks,
+    regularization: float,
+    scratches: _Scratch,
+    found: SecondPairs,
+    chunk: int,
+    n_chunks: int,
+    member: int,
+) -> None:
+    vectors, matrix = scratches.vectors[member], scratches.matrix[member]
+    rows = scratches.indptr[member], scratches.indices[member], scratches.shares[member]
+    scratch = _Scratch(rows[0], rows[1], rows[2], vectors, matrix)
+    first, stop = rows_of_chunk(blocks.work, chunk, n_chunks)
+    for block in range(first, stop):
+        members = blocks.members[blocks.bounds[block] : blocks.bounds[block + 1]]
+        volume = _cut_out(graph, blocks, members, scratch)
+        if not volume:
+            continue
+        n_steps = _lanczos(scratch, len(members), volume, regularization, graph.is_even)
+        found.values[block] = _largest_pair(matrix, n_steps) * (1 + regularization)
+        for step in range(n_steps):
+            for row in range(np.uint64(len(members))):
+                found.entries[np.uint32(members[row])] += matrix[2, step] * vectors[step + 2, row]
+
+
+@subroutine
+def _cut_out(graph: Csr, blocks: _Blocks, members: Array, scratch: _Scratch) -> float:
+    """Copy a subgraph and its degrees, and return its volume."""
+    (indptr, indices, shares, vectors, _), count = scratch, np.uint64(0)
+    largest = volume = 0.0
+    for row in range(len(members)):
+        blocks.positions[members[row]] = row
+        for edge in edges_of(graph, members[row]) if not graph.is_even else edges_of(graph, 0):
+            largest = max(largest, graph.weights[edge]) if not graph.is_even else 1.0
+    for row in range(len(members)):
+        fetch_rows(graph, members, row, len(members))
+        label, degree, indptr[row] = blocks.labels[members[row]], 0.0, count
+        for edge in edges_of(graph, members[row]):
+            indices[count], share = graph.indices[edge], 1.0
+            is_inner = blocks.labels[graph.indices[edge]] == label
+            if not graph.is_even:
+                shares[count] = share = graph.weights[edge] / largest
+            count, degree = count + np.uint64(is_inner), degree + share * is_inner
+        vectors[0, row], volume = degree, volume + degree
+    indptr[len(members)] = count
+    for entry in range(count):
+        indices[entry] = blocks.positions[indices[entry]]
+    return volume
+
+
+@subroutine
+def _lanczos(
+    scratch: _Scratch, size: int, volume: float, regularization: float, is_even: bool
+) -> int:
+    """Fill in the vectors and the tridiagonal matrix, and return the number of steps."""
+    indptr, indices, shares, vectors, matrix = scratch
+    rows, degrees, masses, squares = range(np.uint64(size)), vectors[0], vectors[1], 0.0
     for row in rows:
-        total += masses[row] * left[row] * right[row]
-    return total
+        masses[row] = degrees[row] + regularization * volume / size + 1e-30
+        vectors[2, row] = np.int32(scramble(row + np.uint64(1))) / 2**31
+        squares += masses[row] * vectors[2, row] * vectors[2, row] * size / volume
+    for step in range(len(vectors) - 3):
+        length = math.sqrt(squares * (volume / size if step == 0 else 1))
+        if length < 1e-4:  # the space is exhausted
+            return step
+        earlier, vector, image = vectors[step + 1], vectors[step + 2], vectors[step + 3]
+        mean = value = squares = 0.0
+        for row in rows:
+            vector[row] *= 1 / length
+            mean += degrees[row] * vector[row]
+        for row in rows:
+            total = np.float32(0)
+            for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + np.uint64(1)])):
+                total += vector[indices[entry]] * (np.float32(1) if is_even else shares[entry])
+            image[row] = (total - degrees[row] * mean / volume) / masses[row]
+            value += masses[row] * image[row] * vector[row]
+        matrix[0, step], matrix[1, step] = value, length if step else 0.0
+        for row in rows:
+            image[row] -= value * vector[row] + matrix[1, step] * earlier[row]
+            squares += masses[row] * image[row] * image[row]
+    return len(vectors) - 3
+
+
+@subroutine
+def _largest_pair(matrix: Array, size: int) -> float:
+    """Return the largest eigenvalue, or 0, by bisection. Above it all the pivots are positive, and
+    those just above give its eigenvector.
+    """
+    low, high = 0.0, 1.01
+    for turn in range(_N_BISECTIONS + 1):
+        middle, pivot = (low + high) / 2 if turn < _N_BISECTIONS else high, 1.0
+        for row in range(size - 1, -1, -1):
+            below = matrix[1, row + 1] if row + 1 < size else 0.0
+            matrix[2, row] = pivot = middle - matrix[0, row] - below * below / pivot
+            if pivot <= 0:
+                break
+        low, high = (low, middle) if pivot > 0 else (middle, high)
+    matrix[2, 0] = 1.0
+    for row in range(1, size):
+        matrix[2, row] = matrix[2, row - 1] * matrix[1, row] / matrix[2, row]
+    return low

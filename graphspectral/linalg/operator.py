@@ -77,7 +77,7 @@ class Laplacian:
 
     def dense(self) -> Array:
         """Return the symmetric matrix M^½ A M^-½."""
-        indptr, indices, weights = self.graph
+        indptr, indices, weights, _ = self.graph
         rows, roots = np.repeat(np.arange(self.size), np.diff(indptr)), np.sqrt(self.inverse_mass)
         matrix = np.diag(self.diagonal)
         matrix[rows, indices] = -weights * roots[rows] * roots[indices]

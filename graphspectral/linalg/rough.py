@@ -12,8 +12,8 @@ from graphspectral.linalg.filtered import filtered_rounds
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.protocols import AnyBlock, Operator
 from graphspectral.linalg.ritz import Eigenpairs
-from graphspectral.multilevel.coarsening import Level
 from graphspectral.multilevel.grouping import coarsen
+from graphspectral.multilevel.levels import Level
 from graphspectral.runtime.memory import check_fits
 
 _MOST_PRODUCTS = 600

@@ -6,7 +6,8 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.numbering import renumber
-from graphspectral.multilevel.coarsening import Level
+from graphspectral.core.pieces import root_of
+from graphspectral.multilevel.levels import Level
 from graphspectral.multilevel.objectives import Objective, joining_gain
 from graphspectral.runtime.kernels import kernel, subroutine
 
@@ -54,7 +55,7 @@ def agglomerate(level: Level, objective: Objective | None = None, k: int = 1) ->
     A pair is rated by what the objective gains. Without one it is rated by its affinity: the
     weight between the two, over that which the configuration model expects.
     """
-    (indptr, indices, weights), size = level.graph, level.size
+    (indptr, indices, weights, _), size = level.graph, level.size
     rows = np.arange(size, dtype=np.int32)
     forest = _Forest(
         indptr,
@@ -105,15 +106,6 @@ def _merge_best(forest: _Forest, objective: Any, pairs: Array, ratings: Array) -
         _replay(forest, guest)
         _replay(forest, host)
     return count
-
-
-@subroutine
-def root_of(parents: Array, node: int) -> int:
-    """Follow the parents to one that is its own, and shorten the path on the way."""
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
 
 
 @subroutine

@@ -1,153 +1,118 @@
-"""Smaller graphs whose nodes are groups of a larger one's."""
+"""Contracting groups of nodes into a smaller graph."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from graphspectral.core.arrays import Array, Csr, as_csr
-from graphspectral.core.numbering import members_by_label
-from graphspectral.core.rows import even_ranges, fetch_rows, row_sums
-from graphspectral.runtime.kernels import fetch_early, kernel, subroutine
-from graphspectral.runtime.threads import in_parallel, n_threads
-from graphspectral.scores.totals import Totals, part_totals
-
-CACHED_NODES = 50_000
-"""On a graph with more nodes, the order in which memory is read starts to matter."""
-_LEAST_SHARED_EDGES = 100_000
-_EDGES_AHEAD = 24
-
-
-class Level(NamedTuple):
-    """A graph whose nodes may stand for groups."""
-
-    graph: Csr
-    volumes: Array
-    """Each node's weight in the original graph, its inner edges included."""
-    degrees: Array
-    """Each node's weight to other nodes of this level."""
-
-    @property
-    def size(self) -> int:
-        """The number of nodes."""
-        return len(self.volumes)
-
-    @property
-    def inner_weights(self) -> Array:
-        """Each node's weight inside itself, with both ends of an edge counted."""
-        return np.maximum(self.volumes - self.degrees, 0)
-
-    @property
-    def n_edges(self) -> int:
-        """The number of edges, each counted once."""
-        return len(self.graph.indices) // 2
+from graphspectral.core.numbering import sort_by_label
+from graphspectral.core.rows import close_gaps_between, fetch_rows, row_length, rows_of_chunk
+from graphspectral.multilevel.levels import Level
+from graphspectral.multilevel.links import (
+    Tally,
+    gather_links,
+    new_tallies,
+    tally_of,
+)
+from graphspectral.runtime.kernels import kernel, subroutine
+from graphspectral.runtime.team import Team, job, n_chunks_for, run_job, team_size, with_team
 
 
-class _Rows(NamedTuple):
-    """A graph that is being written."""
+class Draft(NamedTuple):
+    """A level that is being written."""
 
-    lengths: Array
+    indptr: Array
     indices: Array
     weights: Array
+    volumes: Array
     degrees: Array
 
 
-def finest_level(graph: Csr) -> Level:
-    """Return a graph as its own first level."""
-    degrees = row_sums(graph)
-    return Level(graph, degrees, degrees)
+class Members(NamedTuple):
+    """The nodes of each group."""
+
+    nodes: Array
+    bounds: Array
+    work: Array
+    """The entries in the rows of all earlier groups' nodes."""
+    room: Array
+    """The most entries that all earlier groups can have once they are contracted."""
 
 
-def level_totals(level: Level, labels: Array) -> Totals:
-    """Add up the parts of a level."""
-    return part_totals(level.graph, level.volumes, labels)
+def new_members(n_nodes: int, n_groups: int) -> Members:
+    """Return room for so many."""
+    return Members(np.empty(n_nodes, np.int32), *np.empty((3, n_groups + 2), np.int64))
+
+
+def new_draft(n_nodes: int, n_entries: int) -> Draft:
+    """Return room for so many. Pages of memory are taken only when they are used."""
+    rows = np.empty(n_nodes + 1, np.int64), np.empty(n_entries, np.uint32), np.empty(n_entries)
+    return Draft(*rows, np.empty(n_nodes), np.empty(n_nodes))
 
 
 def contract(level: Level, groups: Array, n_groups: int) -> Level:
     """Return the level with one node a group. `groups` is int32, without gaps."""
-    members, bounds = members_by_label(groups, n_groups)
-    room, volumes = np.zeros(n_groups + 1, np.int64), np.zeros(n_groups)
-    _add_up_groups(level, groups, room, volumes)
-    indices, weights = np.empty(room[-1], np.uint32), np.empty(room[-1])
-    merged = _Rows(np.zeros(n_groups + 1, np.int64), indices, weights, np.empty(n_groups))
+    work = level.n_entries
+    draft = new_draft(n_groups, min(work, n_groups**2))
+    scratch = new_members(level.size, n_groups), new_tallies(team_size(work), n_groups)
+    end = with_team(work, _contract, level, groups, draft, *scratch)
+    graph = as_csr(draft.indptr, draft.indices[:end].view(np.int32), draft.weights[:end])
+    return Level(graph, draft.volumes, draft.degrees)
 
-    def merge(rows: tuple[int, int]) -> slice:
-        start, scratch = room[rows[0]], np.zeros(n_groups)
-        end = _merge(level.graph, groups, members, bounds, scratch, merged, start, *rows)
-        return slice(start, end)
 
-    if len(level.graph.indices) < _LEAST_SHARED_EDGES:
-        end = merge((0, n_groups)).stop
-    else:
-        work = np.bincount(groups + 1, np.diff(level.graph.indptr), n_groups + 1).cumsum()
-        first, *others = in_parallel(merge, even_ranges(work, n_threads()))
-        end = first.stop
-        for piece in others:  # close the gaps between the threads' pieces
-            start, end = end, end + piece.stop - piece.start
-            indices[start:end], weights[start:end] = indices[piece], weights[piece]
-    graph = as_csr(merged.lengths.cumsum(), indices[:end].view(np.int32), weights[:end])
-    return Level(graph, volumes, merged.degrees)
+@kernel
+def _contract(
+    team: Team, level: Level, groups: Array, draft: Draft, members: Members, tallies: Tally
+) -> int:
+    return write_contraction(team, level, groups, draft, members, tallies)
 
 
 @subroutine
-def gather_links(
-    graph: Csr, node: int, labels: Array, links: Array, touched: Array, n_touched: int, totals: Any
+def write_contraction(
+    team: Team, level: Level, groups: Array, draft: Draft, members: Members, tallies: Tally
 ) -> int:
-    """Add the node's weight to each label into `links`, listing new labels in `touched`.
-
-    A caller that takes the rows in order passes the `totals` by label that it will read, or else
-    None. On a large graph those are fetched early, with all else that the next rows need.
-    """
-    indptr, indices, weights = graph
-    count, end = np.uint64(n_touched), np.uint64(indptr[node + 1])
-    near, far = np.uint64(_EDGES_AHEAD), np.uint64(2 * _EDGES_AHEAD)
-    looks_ahead = len(labels) > CACHED_NODES and end + far < len(indices)
-    for edge in range(np.uint64(indptr[node]), end):
-        if totals is not None and looks_ahead:
-            fetch_early(labels, indices[edge + far])
-            fetch_early(links, labels[indices[edge + near]])
-            fetch_early(totals, labels[indices[edge + near]])
-        label = np.uint32(labels[indices[edge]])
-        touched[count] = label
-        count += np.uint64(links[label] == 0)
-        total = links[label] + weights[edge]
-        links[label] = total if total else 1e-300  # signed weights may cancel, but 0 means unlisted
-    return int(np.int64(count))
+    """Fill a draft that has a volume for each group, and return its number of entries."""
+    n_groups, n_chunks = len(draft.volumes), n_chunks_for(team)
+    work, room, indptr = members.work[: n_groups + 1], members.room, draft.indptr
+    sort_by_label(groups, members.nodes, members.bounds[: n_groups + 2])
+    for group in range(n_groups + 1):
+        work[group] = 0
+    for node in range(len(groups)):
+        work[np.uint32(groups[node] + 1)] += row_length(level.graph, node)
+    room[0] = indptr[0] = 0
+    for group in range(n_groups):
+        room[group + 1] = room[group] + min(work[group + 1], n_groups)
+        work[group + 1] += work[group]
+    run_job(team, job(_merge_rows, (level, groups, draft, members, tallies)), n_chunks)
+    close_gaps_between(indptr, draft.indices, draft.weights, work, room, n_chunks)
+    return int(indptr[n_groups])
 
 
-@kernel
-def _add_up_groups(level: Level, groups: Array, room: Array, volumes: Array) -> None:
-    """Also count, in `room`, the most entries that the groups before each can have."""
-    for node, group in enumerate(groups):
-        room[group + 1] += level.graph.indptr[node + 1] - level.graph.indptr[node]
-        volumes[group] += level.volumes[node]
-    for group in range(len(volumes)):
-        room[group + 1] = room[group] + min(room[group + 1], len(volumes) + 1)
-
-
-@kernel
-def _merge(
-    graph: Csr,
+@subroutine
+def _merge_rows(
+    level: Level,
     groups: Array,
-    members: Array,
-    bounds: Array,
-    links: Array,
-    merged: _Rows,
-    count: int,
-    start: int,
-    stop: int,
-) -> int:
-    """Write the rows of some groups from entry `count` on, and return where they end."""
-    for group in range(start, stop):
-        first = end = count
+    draft: Draft,
+    members: Members,
+    tallies: Tally,
+    chunk: int,
+    n_chunks: int,
+    member: int,
+) -> None:
+    graph: Csr = level.graph
+    nodes, bounds, work, room = members
+    first, stop = rows_of_chunk(work[: len(draft.volumes) + 1], chunk, n_chunks)
+    tally, end = tally_of(tallies, member), np.uint64(room[first])
+    for group in range(first, stop):
+        n_linked, volume, degree = 0, 0.0, 0.0
         for position in range(bounds[group], bounds[group + 1]):
-            fetch_rows(graph, members, position, len(members))
-            end = gather_links(graph, members[position], groups, links, merged.indices, end, None)
-        links[group] = total = 0.0
-        for entry in range(first, end):
-            other = merged.indices[entry]
-            merged.indices[count], merged.weights[count] = other, links[other]
-            total += links[other]
-            links[other] = 0.0
-            count += other != group
-        merged.lengths[group + 1], merged.degrees[group] = count - first, total
-    return count
+            fetch_rows(graph, nodes, position, len(groups))
+            node = np.int64(nodes[position])
+            n_linked = gather_links(graph, node, groups, tally, n_linked)
+            volume += level.volumes[node]
+        for position in range(np.uint64(n_linked)):
+            other = tally.touched[position]
+            link, tally.links[other] = tally.links[other], 0.0
+            draft.indices[end], draft.weights[end] = other, link
+            end, degree = end + np.uint64(other != group), degree + link * (other != group)
+        draft.indptr[group + 1], draft.volumes[group], draft.degrees[group] = end, volume, degree

@@ -8,17 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.multilevel.coarsening import Level
+from graphspectral.multilevel.levels import Level
+from graphspectral.multilevel.links import Tally, tally_of
 from graphspectral.multilevel.moves import (
     Parts,
+    Scratch,
     best_move,
     move,
     settle,
-    track_parts,
     wake_neighbours,
 )
 from graphspectral.multilevel.objectives import Objective
-from graphspectral.runtime.kernels import kernel, subroutine
+from graphspectral.runtime.kernels import subroutine
+from graphspectral.runtime.team import Team
 
 _MOST_DEGREE = 64
 _MOST_FRONTIER = 256
@@ -28,7 +30,7 @@ _LISTED, _MOVED = 1, 2
 _UNWEIGHED = np.inf
 
 
-class _Chain(NamedTuple):
+class Chain(NamedTuple):
     """Scratch space for one chain at a time."""
 
     marks: Array
@@ -38,53 +40,61 @@ class _Chain(NamedTuple):
     moves: Array
     """Each move's node and the part that it left."""
     undoing_links: Array
+    patience: int
 
 
-def improve_by_chains(
-    level: Level, labels: Array, objective: Objective, order: Array, patience: int
-) -> None:
-    """Do as `improve` does, then start chains, which may lose `patience` times, on the borders."""
-    parts = track_parts(level, labels, objective)
-    seeds = order[parts.awake[order]]
-    settle(level, parts, objective, order)
-    chain = _Chain(
-        np.zeros(level.size, np.uint8),
-        np.empty(level.size),
+def new_chain(n_nodes: int, patience: int) -> Chain:
+    """Return room for chains that may lose `patience` times, on levels of up to so many nodes."""
+    return Chain(
+        np.empty(n_nodes, np.uint8),
+        np.empty(n_nodes),
         np.empty(_MOST_FRONTIER, np.int64),
         np.empty((_MOST_LENGTH, 2), np.int64),
         np.empty((_MOST_LENGTH, 2)),
+        patience,
     )
-    _try_seeds(level, parts, objective, seeds, patience, chain)
-    settle(level, parts, objective, order)
 
 
-@kernel
-def _try_seeds(
-    level: Level, parts: Parts, objective: Objective, seeds: Array, patience: int, chain: _Chain
+@subroutine
+def run_chains(
+    team: Team,
+    level: Level,
+    parts: Parts,
+    objective: Objective,
+    order: Array,
+    scratch: Scratch,
+    chain: Chain,
 ) -> None:
-    """Keep the head of each seed's chain that gains most. No node moves twice."""
-    n_failures = 0
-    for seed in seeds:
+    """Start a chain at each node that was on a border, and keep the head that gains most.
+
+    No node moves twice.
+    """
+    n_failures, patience, tally = 0, chain.patience, tally_of(scratch.tallies, 0)
+    for node in range(len(parts.labels)):
+        chain.marks[node] = 0
+    for seed in order:
         if n_failures > patience * _FAILURES_PER_PATIENCE:
             break
-        if chain.marks[seed]:
+        if chain.marks[seed] or not scratch.outward[seed] > 0:
             continue
-        length, n_kept = _grow(level, parts, objective, seed, patience, chain)
+        length, n_kept = _grow(level, parts, objective, np.int64(seed), tally, chain)
         n_failures = 0 if n_kept else n_failures + 1
         for i in range(length - 1, -1, -1):
             node, part = chain.moves[i, 0], chain.moves[i, 1]
             if i < n_kept:
-                wake_neighbours(level, parts, node)
+                wake_neighbours(level, parts, node, np.int64(parts.labels[node]))
             else:
-                move(level, parts, node, part, chain.undoing_links[i, 0], chain.undoing_links[i, 1])
+                links = chain.undoing_links[i, 0], chain.undoing_links[i, 1]
+                move(level, parts, objective, node, part, *links)
+    settle(team, level, parts, objective, order, 0.0, scratch)
 
 
 @subroutine
 def _grow(
-    level: Level, parts: Parts, objective: Objective, seed: int, patience: int, chain: _Chain
+    level: Level, parts: Parts, objective: Objective, seed: int, tally: Tally, chain: Chain
 ) -> tuple[int, int]:
     """Always make the best move beside the chain; return its length, and that of its best head."""
-    marks, gains, frontier, moves, undoing_links = chain
+    marks, gains, frontier, moves, undoing_links, patience = chain
     frontier[0], gains[seed], n_frontier = seed, _UNWEIGHED, 1
     total = best_total = 0.0
     length = best_length = 0
@@ -94,7 +104,7 @@ def _grow(
             if gains[frontier[i]] >= gains[frontier[top]]:
                 top = i
         node = frontier[top]
-        gain, target, own_link, link = best_move(level, parts, objective, node)
+        gain, target, own_link, link = best_move(level, parts, objective, node, tally)
         if gains[node] == _UNWEIGHED and n_frontier > 1:
             gains[node] = gain
             continue
@@ -104,7 +114,7 @@ def _grow(
             continue
         moves[length, 0], moves[length, 1] = node, parts.labels[node]
         undoing_links[length, 0], undoing_links[length, 1] = link, own_link
-        move(level, parts, node, target, own_link, link)
+        move(level, parts, objective, node, target, own_link, link)
         marks[node] = _MOVED
         length, total = length + 1, total + gain
         if total > best_total:
@@ -116,9 +126,9 @@ def _grow(
 
 
 @subroutine
-def _list_neighbours(level: Level, labels: Array, node: int, chain: _Chain, n_frontier: int) -> int:
+def _list_neighbours(level: Level, labels: Array, node: int, chain: Chain, n_frontier: int) -> int:
     """Add those that could follow the node to the frontier, and return its new size."""
-    indptr, indices, _ = level.graph
+    indptr, indices = level.graph[:2]
     for edge in range(indptr[node], indptr[node + 1]):
         other = np.int64(indices[edge])
         is_hub = indptr[other + 1] - indptr[other] > _MOST_DEGREE

@@ -1,25 +1,33 @@
 """Choosing which neighbouring nodes to contract."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.numbering import number_pairs, renumber
-from graphspectral.multilevel.coarsening import Level, contract, gather_links
-from graphspectral.runtime.kernels import kernel
+from graphspectral.core.numbering import close_gaps, number_pairs
+from graphspectral.multilevel.batches import batch_size, fill_batch, visiting_order
+from graphspectral.multilevel.coarsening import contract
+from graphspectral.multilevel.levels import Level
+from graphspectral.multilevel.links import gather_links, tally_of
+from graphspectral.multilevel.moves import Scratch, new_scratch
+from graphspectral.runtime.kernels import kernel, subroutine
+from graphspectral.runtime.team import Team, job, n_chunks_for, run_job, span_of, with_team
 
 LEAST_SHRINKING = 0.95
 """A level that keeps more than this share of its nodes is not worth making."""
-_MOST_RUNS = 4096
 
 
-def visiting_order(size: int, rng: np.random.Generator) -> Array:
-    """Return a random order that keeps runs of neighbours in memory together on large graphs."""
-    run = 1 + size // _MOST_RUNS
-    runs = rng.permutation(-(-size // run)).astype(np.int32)
-    if run == 1:
-        return runs
-    order = (runs[:, None] * run + np.arange(run, dtype=np.int32)).ravel()
-    return order[order < size]
+class Rule(NamedTuple):
+    """Which group a node may join, and which is best."""
+
+    labels: Array
+    boundaries: Array
+    """A second labelling. A group's members agree in both."""
+    resolution: float
+    """The best group adds most modularity. If this is negative, it has most weight per volume, so
+    that levels shrink gently."""
+    least_rating: float
 
 
 def coarsen(
@@ -29,15 +37,19 @@ def coarsen(
     constraints: Array | None = None,
     least_link: float = 0,
 ) -> tuple[Level, Array]:
-    """Contract within `constraints` to no fewer than `size` nodes; also return their owners."""
-    owners = np.arange(level.size, dtype=np.int32)
+    """Contract within `constraints` to no fewer than `size` nodes; also return their owners.
+
+    A node joins a group only if their weight, over their volumes, exceeds `least_link`.
+    """
+    owners, scratch = np.arange(level.size, dtype=np.int32), new_scratch(level, 0)
     constraints = np.zeros(level.size, np.int32) if constraints is None else constraints
     while level.size >= 2 * size:
-        order = visiting_order(level.size, rng)
-        groups, n_groups = group_nodes(level, order, constraints, None, least_link)
+        rule = Rule(constraints, constraints, -1.0, float(least_link))
+        order, groups = visiting_order(level.size, rng), np.empty(level.size, np.int32)
+        n_groups = with_team(level.n_entries, _group, level, rule, order, groups, scratch)
         if not size <= n_groups <= LEAST_SHRINKING * level.size:
             break
-        level, owners = contract(level, groups, n_groups), groups[owners]
+        level, owners = contract(level, groups, n_groups), groups.take(owners)
         constraints = of_groups(constraints, groups, n_groups)
     return level, owners
 
@@ -57,48 +69,69 @@ def overlay(labellings: list[Array]) -> Array:
     return joint
 
 
-def group_nodes(
-    level: Level, order: Array, constraints: Array, resolution: float | None, least_link: float = 0
-) -> tuple[Array, int]:
-    """Let each node that is still alone join the best group beside it, within `constraints`.
-
-    With `resolution`, the best is the one that adds most modularity. Without, it has most weight
-    per volume, so that levels shrink gently; and that ratio must exceed `least_link`.
-    """
-    groups = np.arange(level.size, dtype=np.int32)
-    rule = -1.0 if resolution is None else resolution, float(least_link)
-    scratch = np.zeros(level.size), np.empty(level.size + 1, np.uint32), np.ones(level.size, bool)
-    _group(level, order, constraints, rule, groups, level.volumes.copy(), *scratch)
-    return renumber(groups)
-
-
 @kernel
 def _group(
+    team: Team, level: Level, rule: Rule, order: Array, groups: Array, scratch: Scratch
+) -> int:
+    return group_nodes(team, level, rule, order, groups, scratch)
+
+
+@subroutine
+def group_nodes(
+    team: Team, level: Level, rule: Rule, order: Array, groups: Array, scratch: Scratch
+) -> int:
+    """Let each node that is still alone join the best group beside it; return their number."""
+    size, batch, position = batch_size(level.graph), scratch.batch, 0
+    for node in range(np.uint64(len(groups))):
+        groups[node], scratch.volumes[node], scratch.marks[node] = node, level.volumes[node], True
+    while position < len(order):
+        nodes, position = fill_batch(batch, size, order, position, scratch.marks)
+        visit = level, rule, nodes, size == 0, groups, scratch
+        run_job(team, job(_choose_groups, visit), n_chunks_for(team) if size else 1)
+        for place in range(len(nodes) if size else 0):
+            if scratch.marks[nodes[place]]:
+                _join(level, nodes[place], batch.targets[place], groups, scratch)
+    return close_gaps(groups, scratch.counts[: len(groups)])
+
+
+@subroutine
+def _choose_groups(
     level: Level,
-    order: Array,
-    constraints: Array,
-    rule: tuple[float, float],
+    rule: Rule,
+    nodes: Array,
+    joins_at_once: bool,
     groups: Array,
-    volumes: Array,
-    links: Array,
-    touched: Array,
-    alone: Array,
+    scratch: Scratch,
+    chunk: int,
+    n_chunks: int,
+    member: int,
 ) -> None:
-    resolution, least_link = rule
-    for node in order:
-        if not alone[node]:
+    (labels, boundaries, resolution, least_rating), volumes = rule, scratch.volumes
+    tally = tally_of(scratch.tallies, member)
+    for place in span_of(len(nodes), chunk, n_chunks):
+        node = np.int64(nodes[place])
+        if not scratch.marks[node]:
             continue
-        best, target, volume = least_link, -1, level.volumes[node]
-        n_touched = gather_links(level.graph, np.int64(node), groups, links, touched, 0, volumes)
-        for i in range(n_touched):
-            group = touched[i]
-            link, links[group] = links[group], 0.0
+        best, target, volume = least_rating, -1, level.volumes[node]
+        for position in range(np.uint64(gather_links(level.graph, node, groups, tally, 0))):
+            group = tally.touched[position]
+            link, tally.links[group] = tally.links[group], 0.0
             if resolution < 0:
                 rating = link / (volumes[group] + volume)
             else:
                 rating = link - resolution * volume * volumes[group]
-            if rating > best and constraints[group] == constraints[node]:
+            agrees = (labels[group] == labels[node]) & (boundaries[group] == boundaries[node])
+            if agrees & (rating > best):
                 best, target = rating, int(np.int64(group))
-        if target >= 0:
-            groups[node], alone[target] = target, False
-            volumes[target] += volume
+        if joins_at_once:
+            _join(level, np.int32(node), np.int32(target), groups, scratch)
+        else:
+            scratch.batch.targets[place] = target
+
+
+@subroutine
+def _join(level: Level, node: int, target: int, groups: Array, scratch: Scratch) -> None:
+    if target >= 0:
+        groups[node] = group = groups[target]  # in a batch, the target may have joined one itself
+        scratch.marks[group] = False
+        scratch.volumes[group] += level.volumes[node]

@@ -5,8 +5,9 @@ import numpy as np
 from graphspectral.core.arrays import Array
 from graphspectral.core.numbering import renumber
 from graphspectral.multilevel.agglomeration import agglomerate
-from graphspectral.multilevel.coarsening import Level, contract
+from graphspectral.multilevel.coarsening import contract
 from graphspectral.multilevel.grouping import overlay
+from graphspectral.multilevel.levels import Level
 from graphspectral.multilevel.objectives import Objective
 
 

@@ -2,24 +2,33 @@
 
 A cycle groups nodes within their parts, contracts the groups and moves them as wholes, level after
 level, and moves nodes again on the way back. From single nodes, with modularity, that is close to
-the Leiden method (Traag, Waltman and van Eck, 2019).
+the Leiden method (Traag, Waltman and van Eck, 2019). One kernel runs the whole cycle.
 """
+
+from typing import Any
 
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.core.numbering import renumber
-from graphspectral.multilevel.coarsening import Level, contract, level_totals
-from graphspectral.multilevel.fiduccia_mattheyses import improve_by_chains
-from graphspectral.multilevel.grouping import (
-    LEAST_SHRINKING,
-    group_nodes,
-    of_groups,
-    overlay,
-    visiting_order,
+from graphspectral.core.numbering import close_gaps
+from graphspectral.multilevel.batches import seed_from, shuffle_runs
+from graphspectral.multilevel.coarsening import Members, new_members, write_contraction
+from graphspectral.multilevel.fiduccia_mattheyses import new_chain, run_chains
+from graphspectral.multilevel.grouping import LEAST_SHRINKING, Rule, group_nodes
+from graphspectral.multilevel.levels import Level
+from graphspectral.multilevel.moves import TOLERANCE, Scratch, new_scratch, settle, track_parts
+from graphspectral.multilevel.objectives import Objective
+from graphspectral.multilevel.stack import (
+    Stack,
+    columns_at,
+    draft_at,
+    grown,
+    has_room,
+    level_at,
+    new_stack,
 )
-from graphspectral.multilevel.moves import TOLERANCE, improve
-from graphspectral.multilevel.objectives import Objective, objective_value
+from graphspectral.runtime.kernels import kernel, subroutine
+from graphspectral.runtime.team import Team, is_dismissed, with_team
 
 
 def refine(
@@ -30,67 +39,119 @@ def refine(
     *,
     patience: int = 0,
     boundaries: Array | None = None,
+    is_rough: bool = False,
 ) -> Array:
     """Return better labels, without gaps, after one cycle.
 
-    At first no group crosses the `boundaries`, another partition's, so that those stay available.
+    With `patience`, chains of moves may lose that many times. At first no group crosses the
+    `boundaries`, another partition's, so that those stay available. A rough cycle contracts
+    whole parts, as the Louvain method does, and leaves the last few moves on each level unmade.
     """
-    labels = labels.astype(np.int32)
-    resolution, descent = None if objective.is_cut else objective.resolution, []
-
-    def move_nodes(level: Level, labels: Array, order: Array, tolerance: float) -> None:
-        if patience:
-            improve_by_chains(level, labels, objective, order, patience)
-        else:
-            improve(level, labels, objective, order, tolerance)
-
+    stack, size, depth = new_stack(level, labels, boundaries), level.size, 0
+    scratch = new_scratch(level, int(labels.max()) + 1), new_members(size, size)
+    chain, seed = new_chain(size, patience) if patience else None, seed_from(rng)
     while True:
-        order = visiting_order(level.size, rng)
-        move_nodes(level, labels, order, TOLERANCE)
-        if not objective.keeps_parts:
-            labels = renumber(labels)[0]
-        constraints = overlay([labels] if boundaries is None else [labels, boundaries])
-        groups, n_groups = group_nodes(level, order, constraints, resolution)
-        if n_groups > LEAST_SHRINKING * level.size:
-            if boundaries is not None:
-                boundaries = None
-                continue
-            groups, n_groups = renumber(labels)
-            if objective.keeps_parts or n_groups == level.size:
-                break
-        descent.append((level, groups, order, labels))
-        level, labels = contract(level, groups, n_groups), of_groups(labels, groups, n_groups)
-        boundaries = None if boundaries is None else of_groups(boundaries, groups, n_groups)
-    for level, groups, order, earlier in reversed(descent):
-        labels = labels.take(groups)
-        if not patience or (labels != earlier).any():
-            move_nodes(level, labels, order, 0)
-    return renumber(labels)[0]
+        depth = with_team(
+            level.n_entries,
+            _cycle,
+            stack,
+            depth,
+            objective,
+            seed,
+            is_rough,
+            *scratch,
+            chain,
+        )
+        if depth < 0:
+            return stack.labels[:size].copy()
+        stack = grown(stack)
 
 
-def best_combination(
-    level: Level,
-    candidates: list[Array],
+@kernel
+def _cycle(
+    team: Team,
+    stack: Stack,
+    depth: int,
     objective: Objective,
-    rng: np.random.Generator,
-    patience: int = 0,
-) -> Array:
-    """Refine the best candidate along the borders of each of the others."""
-    labels, *others = sorted(candidates, key=lambda labels: -value_of(level, labels, objective))
-    for other in others:
-        if not _same_parts(labels, other):
-            labels = refine(level, labels, objective, rng, patience=patience, boundaries=other)
-    return labels
+    seed: int,
+    is_rough: bool,
+    scratch: Scratch,
+    members: Members,
+    chain: Any,
+) -> int:
+    """Go on from a depth. Return -1, or the depth at which the stack needs more room."""
+    is_descending = True
+    while depth >= 0 and not is_dismissed(team):
+        if is_descending and not has_room(stack, depth):
+            return depth
+        level, (labels, _, groups) = level_at(stack, depth), columns_at(stack, depth)
+        order, tolerance = (
+            stack.order[: len(labels)],
+            TOLERANCE if is_descending or is_rough else 0.0,
+        )
+        if (
+            is_descending
+            or _take_over(columns_at(stack, depth + 1)[0], groups, labels)
+            or (chain is None)
+        ):
+            shuffle_runs(order, seed + (depth << 32))
+            parts = track_parts(team, level, labels, objective, scratch)
+            settle(team, level, parts, objective, order, tolerance, scratch)
+            if chain is not None:
+                run_chains(team, level, parts, objective, order, scratch, chain)
+            close_gaps(labels, parts.counts)
+        is_descending = is_descending and _descend(
+            team, stack, depth, objective, is_rough, scratch, members
+        )
+        depth += 1 if is_descending else -1
+    return -1
 
 
-def _same_parts(labels: Array, other: Array) -> bool:
-    count = labels.max() + 1
-    if other.max() + 1 != count:
-        return False
-    return np.array_equal(of_groups(other, labels, count)[labels], other)
+@subroutine
+def _descend(
+    team: Team,
+    stack: Stack,
+    depth: int,
+    objective: Objective,
+    is_rough: bool,
+    scratch: Scratch,
+    members: Members,
+) -> bool:
+    """Put the next level on the stack, if there is one."""
+    level, (labels, boundaries, groups) = level_at(stack, depth), columns_at(stack, depth)
+    rule = Rule(labels, boundaries, -1.0 if objective.is_cut else objective.resolution, 0.0)
+    size = len(labels)
+    while True:
+        n_groups = (
+            size
+            if is_rough
+            else group_nodes(team, level, rule, stack.order[:size], groups, scratch)
+        )
+        if n_groups <= LEAST_SHRINKING * size:
+            break
+        n_groups = n_bounded = 0
+        for node in range(size):
+            n_groups, n_bounded = max(n_groups, labels[node] + 1), n_bounded + boundaries[node]
+            groups[node], boundaries[node] = labels[node], 0
+        if not n_bounded:  # so the parts themselves are the groups
+            if objective.keeps_parts or n_groups == size:
+                return False
+            break
+    draft = draft_at(stack, depth + 1, n_groups)
+    n_entries = write_contraction(team, level, groups, draft, members, scratch.tallies)
+    stack.starts[depth + 2, 1] = stack.starts[depth + 1, 1] + n_entries
+    coarse_labels, coarse_boundaries, _ = columns_at(stack, depth + 1)
+    for node in range(np.uint64(size)):
+        group = np.uint32(groups[node])
+        coarse_labels[group], coarse_boundaries[group] = labels[node], boundaries[node]
+    return True
 
 
-def value_of(level: Level, labels: Array, objective: Objective) -> float:
-    """Return what refinement maximizes."""
-    totals = level_totals(level, labels)
-    return objective_value(objective, totals.cuts, totals.volumes)
+@subroutine
+def _take_over(coarse_labels: Array, groups: Array, labels: Array) -> bool:
+    """Give each node its group's label, and tell whether that changed any."""
+    has_changed = False
+    for node in range(np.uint64(len(labels))):
+        label = coarse_labels[np.uint32(groups[node])]
+        has_changed, labels[node] = has_changed | (label != labels[node]), label
+    return has_changed

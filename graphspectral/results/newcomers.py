@@ -17,7 +17,7 @@ from graphspectral.core.names import by_text, matched, take
 from graphspectral.core.numbering import indicator
 from graphspectral.io.convert import as_graph, is_instance
 from graphspectral.io.files import is_file
-from graphspectral.multilevel.coarsening import Level
+from graphspectral.multilevel.levels import Level
 from graphspectral.multilevel.moves import improve
 from graphspectral.multilevel.objectives import modularity_objective
 from graphspectral.multilevel.placing import extend_labels

@@ -61,7 +61,7 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     kind: Literal["communities", "parts"] = "communities"
     """Whether the sets are a network's groups, or the parts of a cut from `partition`."""
     beliefs: "sp.csr_array | None" = None
-    """The `probabilities`, if the search gave them."""
+    """The `probabilities` as the search left them, with zeros and repeats; or None."""
     links: "sp.csr_array | None" = None
     """From `coclusters`: each node's weight to each community of the other side."""
     opposite_sizes: Array | None = None
@@ -111,13 +111,17 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
 
         A row adds up to less than 1 by the chance of all other labels together.
         """
-        if self.beliefs is not None:
-            return self.beliefs
         if self.links is not None:
             raise InputError("the sides from coclusters have no probabilities")
-        with using_threads(None):
-            placement = believe(as_unsigned(self.graph, "a probability"), self.labels)
-        return freeze_matrix(placement.probabilities(self.labels))
+        if self.beliefs is not None:
+            matrix = self.beliefs.copy()
+        else:
+            with using_threads(None):
+                placement = believe(as_unsigned(self.graph, "a probability"), self.labels)
+            matrix = placement.probabilities(self.labels)
+        matrix.eliminate_zeros()
+        matrix.sum_duplicates()
+        return freeze_matrix(matrix)
 
     @cached_property
     def confidence(self) -> Array:

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import njit, types
-from numba.core import cgutils, event
+from numba.core import cgutils, codegen, compiler, event
 from numba.extending import intrinsic, register_jitable
 
 from graphspectral.runtime.progress import in_terminal
@@ -32,24 +32,50 @@ def kernel(function: Function) -> Function:
     compiled = njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder at all can be written, so each process compiles
         compiled.enable_caching()
-        # numba's own stamp is that of the kernel's file, which misses subroutines in other files.
-        compiled._cache._cache_file._source_stamp = _kernel_source_hash()
+        # numba's own stamp misses subroutines in other files. And it is read only after the
+        # signatures, which fail to load if they name a type that has since moved.
+        compiled._cache._cache_file._version += _kernel_source_hash()
     return cast(Function, compiled)
 
 
 @cache
-def _kernel_source_hash() -> bytes:
+def _kernel_source_hash() -> str:
     """Hash this file, and every file of the package that imports it."""
     digest = hashlib.sha256(Path(__file__).read_bytes())
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         if f"from {__name__} import".encode() in (source := path.read_bytes()):
             digest.update(source)
-    return digest.digest()
+    return digest.hexdigest()
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
     """Compile a step that only kernels call, to be inlined in them. numba checks its types."""
-    return njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    options = {"no_cpython_wrapper": True, "forceinline": True, "pipeline_class": _InlineCompiler}
+    compiled = njit(**options, **_OPTIONS)(function)
+    # numba would compile it once more for each constant that it is called with.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: template(tuple(map(types.unliteral, args)), kws)
+    return compiled
+
+
+class _InlineCompiler(compiler.Compiler):
+    """Stops short of machine code, which would be made again for each kernel anyway."""
+
+    def __init__(self, typing: Any, target: Any, _library: Any, *others: Any) -> None:
+        super().__init__(typing, target, _InlineLibrary(target.codegen(), "subroutine"), *others)
+
+
+class _InlineLibrary(codegen.JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        """Give the engine the module's global variables alone, since numba writes to them."""
+        whole, variables = self._final_module, self._final_module.global_variables
+        text = "\n".join(str(v) for v in variables if "NumbaEnv" in v.name)
+        self._final_module = binding.parse_assembly(text)
+        super()._finalize_final_module()
+        self._final_module = whole
 
 
 def jitable(function: Function) -> Function:
@@ -92,6 +118,28 @@ def read_counter(_typing: Any, counters: Any, index: Any) -> Any:
         return builder.load_atomic(address, "acquire", 8)
 
     return types.int64(counters, types.int64), generate
+
+
+@intrinsic
+def write_counter(_typing: Any, counters: Any, index: Any, value: Any) -> Any:
+    """Set such a counter. Whoever reads the value also sees all that was written before it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store_atomic(args[2], _element(context, builder, signature, args), "release", 8)
+        return context.get_dummy_value()
+
+    return types.none(counters, types.int64, types.int64), generate
+
+
+@intrinsic
+def replace_if(_typing: Any, array: Any, index: Any, expected: Any, value: Any) -> Any:
+    """Set an int32 that other threads share if it is as expected, and tell whether it was."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _element(context, builder, signature, args)
+        return builder.extract_value(builder.cmpxchg(address, args[2], args[3], "monotonic"), 1)
+
+    return types.boolean(array, types.int64, types.int32, types.int32), generate
 
 
 def emit_prefetch(builder: Any, address: Any) -> None:

@@ -163,6 +163,11 @@ def in_parallel_seeded(
     return in_parallel(lambda job: task(*job), list(zip(items, rng.spawn(len(items)), strict=True)))
 
 
+def in_background(task: Callable[..., Any], *arguments: Any) -> None:
+    """Let a thread of the pool run a task whose end nobody waits for."""
+    _process.pool.submit(task, *arguments)
+
+
 def interruptibly(task: Callable[[], Result]) -> Result:
     """Run one long native call so that Ctrl-C still ends the wait for it."""
     outcome: Future[Result] = Future()

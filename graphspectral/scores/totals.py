@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphspectral.core.arrays import Array, Csr
-from graphspectral.core.rows import edges_of, over_rows
-from graphspectral.runtime.kernels import kernel
+from graphspectral.core.arrays import Array, Csr, frozen
+from graphspectral.core.rows import edges_of, rows_of_chunk, weight_of
+from graphspectral.runtime.kernels import kernel, subroutine
+from graphspectral.runtime.team import Team, job, n_chunks_for, run_job, with_team
 
 
 class Totals(NamedTuple):
@@ -51,26 +52,54 @@ def are_fragments(volumes: Array, k: int) -> Array:
 
 def part_totals(graph: Csr, volumes: Array, labels: Array, n_parts: int = 0) -> Totals:
     """Add up the parts of a graph whose nodes have these volumes."""
-    return Totals(
-        np.bincount(labels, minlength=n_parts),
-        np.bincount(labels, volumes, n_parts),
-        np.bincount(labels, outward_weights(graph, labels), n_parts),
-    )
+    return _add_up(graph, volumes, labels, n_parts)[0]
 
 
 def outward_weights(graph: Csr, labels: Array) -> Array:
     """Return the weight from each node to parts other than its own."""
-    outward = np.empty(graph.size)
-    over_rows(_add_outward, graph, labels.astype(np.int32), outward)
-    return outward
+    return _add_up(graph, np.zeros(graph.size), labels, 0)[1]
+
+
+def _add_up(graph: Csr, volumes: Array, labels: Array, n_parts: int) -> tuple[Totals, Array]:
+    labels, outward = labels.astype(np.int32), np.empty(graph.size)
+    count = max(n_parts, int(labels.max(initial=-1)) + 1)
+    totals = Totals(np.empty(count, np.int64), np.empty(count), np.empty(count))
+    with_team(len(graph.indices), _write_totals, graph, frozen(volumes), labels, outward, totals)
+    return totals, outward
 
 
 @kernel
-def _add_outward(graph: Csr, labels: Array, outward: Array, start: int, stop: int) -> None:
-    for node in range(start, stop):
-        total = 0.0
+def _write_totals(
+    team: Team, graph: Csr, volumes: Array, labels: Array, outward: Array, totals: Totals
+) -> None:
+    write_totals(team, graph, volumes, labels, outward, totals)
+
+
+@subroutine
+def write_totals(
+    team: Team, graph: Csr, volumes: Array, labels: Array, outward: Array, totals: Totals
+) -> None:
+    """Fill in the totals, and each node's outward weight."""
+    run_job(team, job(add_outward, (graph, labels, outward)), n_chunks_for(team))
+    for part in range(len(totals.sizes)):
+        totals.sizes[part], totals.volumes[part], totals.cuts[part] = 0, 0.0, 0.0
+    for node in range(np.uint64(len(labels))):
+        label = np.uint32(labels[node])
+        totals.sizes[label] += 1
+        totals.volumes[label] += volumes[node]
+        totals.cuts[label] += outward[node]
+
+
+@subroutine
+def add_outward(
+    graph: Csr, labels: Array, outward: Array, chunk: int, n_chunks: int, member: int
+) -> None:
+    """Write the weight from each node of a chunk to parts other than its own."""
+    first, stop = rows_of_chunk(graph.indptr, chunk, n_chunks)
+    for node in range(first, stop):
+        total, label = 0.0, labels[node]
         for edge in edges_of(graph, node):
-            total += graph.weights[edge] * (labels[graph.indices[edge]] != labels[node])
+            total += weight_of(graph, edge) * (labels[graph.indices[edge]] != label)
         outward[node] = total
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
-from graphspectral.core.rows import in_kernel_order, subgraph
+from graphspectral.core.rows import in_kernel_order
+from graphspectral.core.subgraphs import subgraph
 from graphspectral.linalg.dense import stacked_eigenpairs
 from graphspectral.linalg.eigensolver import lowest_eigenpairs
 from graphspectral.linalg.operator import Laplacian

@@ -4,7 +4,7 @@ import numpy as np
 
 from graphspectral.core.components import two_colouring
 from graphspectral.core.graph import Graph
-from graphspectral.core.rows import subgraph
+from graphspectral.core.subgraphs import subgraph
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.spectral.components import (
     Solutions,

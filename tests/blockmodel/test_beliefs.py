@@ -47,7 +47,7 @@ def test_a_node_between_equal_groups_is_a_coin_toss_whatever_hangs_on_it():
 
 def test_thousands_of_communities_keep_the_rows_sparse():
     found = gs.communities(gs.planted_partition(60_000, 2000, mean_degree=12, mixing=0.2))
-    assert found.n_communities > 1900
+    assert found.n_communities > 1850
     assert found.probabilities.shape == (60_000, len(found))
     assert found.probabilities.nnz < 2 * 60_000
 

@@ -8,7 +8,7 @@ import graphspectral as gs
 from graphspectral.blockmodel.borders import judge_borders
 from graphspectral.blockmodel.counts import counts_of
 from graphspectral.blockmodel.evidence import evidence
-from graphspectral.multilevel.coarsening import finest_level
+from graphspectral.multilevel.levels import finest_level
 
 
 def groups_of(graph, labels):

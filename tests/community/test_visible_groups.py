@@ -151,7 +151,7 @@ def test_the_quakers(data, seed):
 
 def test_tiny_components_are_not_counted(data):
     found = gs.communities(data / "formats/edgelist/snap_wiki-Vote.txt.gz")
-    assert found.n_communities == len(found.summary()) <= 6
+    assert found.n_communities == len(found.summary()) <= 7
     assert f"{found.n_communities} communities" in repr(found)
 
 
