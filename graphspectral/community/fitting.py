@@ -13,7 +13,7 @@ from graphspectral.community.search import Proposal
 from graphspectral.community.spectral_start import Recipe, spectral_start
 from graphspectral.community.subdivision import modular_parts, split_fully
 from graphspectral.core.arrays import Array
-from graphspectral.multilevel.combination import best_combination
+from graphspectral.multilevel.combination import best_combination, value_of
 from graphspectral.multilevel.grouping import of_groups
 from graphspectral.multilevel.levels import Level
 from graphspectral.multilevel.merging import exactly_k
@@ -22,6 +22,7 @@ from graphspectral.multilevel.refinement import refine
 from graphspectral.runtime.threads import in_parallel_seeded
 
 _MOST_VECTORS = 60  # with more, eigenvectors cost more than all the rest, and seldom win
+_MOST_RACED_EDGES = 100_000  # on more, only the start that leads after one level is refined
 
 
 def fit_communities(
@@ -50,21 +51,29 @@ def fit_communities(
     def polish(start: Array, rng: np.random.Generator) -> Array:
         return polished(level, start, goal, rng)
 
+    def tidy(start: Array, rng: np.random.Generator) -> Array:
+        return refine(level, start, goal(start), rng, is_rough=True)
+
+    def merit(labels: Array) -> tuple[int, float]:
+        if objective:
+            return 0, value_of(level, labels, objective)
+        # Where borders do not pay, the shortest description has lone nodes for communities.
+        found = counts.contracted(labels)
+        return int(np.count_nonzero(found.sizes > 1)), evidence(found)
+
     starts = [exactly_k(level, groups, None, k, None)]
     if groups.max() + 1 > k:
         starts.append(exactly_k(level, groups, None, k, goal(groups)))
     if k <= _MOST_VECTORS:
         rounded = spectral_start(counts, k, recipe, rng)
         starts.append(exactly_k(level, rounded, components, k, None))
+    if level.n_edges > _MOST_RACED_EDGES:
+        best = max(in_parallel_seeded(tidy, starts, rng), key=merit)
+        return refine(level, best, goal(best), rng)[owners]
     found = in_parallel_seeded(polish, starts, rng)
     if objective:
         return best_combination(level, found, objective, rng)[owners]
-    return max(found, key=lambda labels: _merit(counts.contracted(labels)))[owners]
-
-
-def _merit(groups: Counts) -> tuple[int, float]:
-    """Where borders do not pay, the shortest description has lone nodes for communities."""
-    return int(np.count_nonzero(groups.sizes > 1)), evidence(groups)
+    return max(found, key=merit)[owners]
 
 
 def polished(

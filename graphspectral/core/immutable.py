@@ -1,11 +1,14 @@
 """The base of objects that never change once they are made."""
 
+from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
 
 from graphspectral.core.arrays import frozen
+
+Value = TypeVar("Value")
 
 
 class Immutable:
@@ -24,6 +27,22 @@ class Immutable:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.__post_init__()
+
+
+class OnDemand(Generic[Value]):
+    """A dataclass field that may be given as a function, which is called when it is first read."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __set__(self, instance: Any, value: Value | Callable[[], Value]) -> None:
+        vars(instance)[self.name] = value
+
+    def __get__(self, instance: Any, owner: type) -> Value:
+        value: Any = None if instance is None else vars(instance)[self.name]  # None is the default
+        if callable(value):
+            value = vars(instance)[self.name] = value()
+        return cast(Value, value)
 
 
 def freeze_matrix(matrix: Any) -> Any:

@@ -7,6 +7,8 @@ import numpy as np
 from graphspectral.core.arrays import Array
 from graphspectral.multilevel.levels import Level
 
+_MOST_WORK = 1_000_000
+
 
 def pack_evenly(volumes: Array, sizes: Array, k: int) -> Array:
     """Put each item, heaviest first, into the lightest of k bins; in a tie, the emptiest."""
@@ -16,6 +18,33 @@ def pack_evenly(volumes: Array, sizes: Array, k: int) -> Array:
         volume, size, labels[item] = bins[0]
         heapq.heapreplace(bins, (volume + volumes[item], size + sizes[item], labels[item]))
     return labels
+
+
+def pack_within(volumes: Array, labels: Array, k: int, imbalance: float) -> Array | None:
+    """Search all packings for one within the limits, heaviest item first and its own bin first.
+
+    Return None if there is none, or if a bounded number of steps finds none.
+    """
+    mean, order = volumes.sum() / k, np.argsort(-volumes, kind="stable")
+    least, most = (mean * (1 + sign * (imbalance + 1e-12)) for sign in (-1, 1))
+    items, left = volumes[order].tolist(), np.cumsum(volumes[order[::-1]])[::-1].tolist()
+    waiting: list[tuple[tuple[int, ...], tuple[float, ...]]] = [((), (0.0,) * k)]
+    seen: set[tuple[float, ...]] = set()
+    while waiting and len(seen) * (k + len(items)) < _MOST_WORK:
+        bins, loads = waiting.pop()
+        missing, state = sum(max(least - load, 0) for load in loads), (len(bins), *sorted(loads))
+        if len(bins) == len(items) and not missing:
+            return np.array(bins, np.int32)[np.argsort(order)]
+        if len(bins) == len(items) or missing > left[len(bins)] or state in seen:
+            continue
+        seen.add(state)
+        item, own = items[len(bins)], labels[order[len(bins)]]
+        for label in sorted(range(k), key=lambda label: (label == own, -loads[label])):
+            if loads[label] + item <= most:
+                waiting.append(
+                    ((*bins, label), (*loads[:label], loads[label] + item, *loads[label + 1 :]))
+                )
+    return None
 
 
 def is_within(volumes: Array, imbalance: float) -> bool:

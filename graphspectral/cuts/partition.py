@@ -1,5 +1,6 @@
 """Exactly k parts with a low normalized cut."""
 
+from functools import partial
 from operator import call
 from typing import Any
 
@@ -11,9 +12,12 @@ from graphspectral.core.pieces import connected_pieces
 from graphspectral.core.subgraphs import subgraph
 from graphspectral.cuts.balanced import balanced_cut
 from graphspectral.cuts.packing import is_within, pack_evenly
+from graphspectral.cuts.uncoarsening import PATIENCE, best_near_borders, carried_back
 from graphspectral.io.convert import as_unsigned
+from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.rough import MESH_DEPTH, rough_eigenpairs
 from graphspectral.multilevel.combination import best_combination, value_of
-from graphspectral.multilevel.grouping import coarsen, of_groups, overlay
+from graphspectral.multilevel.grouping import coarsening_steps, of_groups, overlay
 from graphspectral.multilevel.levels import Level, finest_level
 from graphspectral.multilevel.merging import exactly_k
 from graphspectral.multilevel.objectives import cut_objective
@@ -30,9 +34,9 @@ from graphspectral.spectral.components import lowest_solutions
 
 _TOLERANCE = 1e-2
 _EXTRA_VECTORS = 3
-_PATIENCE = 20
 _SHRINKING = 30
-_COARSE_NODES_PER_PART = 10
+_NODES_PER_PART = 15
+_LEAST_SOLVED_NODES = 1000
 _LEAST_COARSE_NODES = 200
 
 
@@ -67,65 +71,68 @@ def partition(
             return make_partition(graph, bins[components.labels], lower_bound=0.0, kind="parts")
     generator = generator_of(rng)
     with using_threads(n_jobs):
-        labels, lower_bound = _cut(graph, k, imbalance, generator)
-    return make_partition(graph, labels, lower_bound=lower_bound, kind="parts")
+        labels = _cut(graph, k, imbalance, generator)
+    return make_partition(graph, labels, lower_bound=partial(_lower_bound, graph, k), kind="parts")
 
 
-def _cut(
-    graph: Graph, k: int, imbalance: float | None, rng: np.random.Generator
-) -> tuple[Array, float]:
-    """Return labels and the eigenvalue bound. Isolated nodes are free parts unless balanced."""
+def _lower_bound(graph: Graph, k: int) -> float:
+    with using_threads(None):
+        values = lowest_solutions(graph, k, True, _TOLERANCE, generator_of(0)).values
+    return float(values.sum() * (1 - _TOLERANCE))
+
+
+def _cut(graph: Graph, k: int, imbalance: float | None, rng: np.random.Generator) -> Array:
+    """Isolated nodes are free parts, unless the cut is balanced."""
     order = graph.components.order  # breadth first, which keeps neighbours near in memory
     members, isolated = order[graph.degrees[order] > 0], order[graph.degrees[order] == 0]
-    level = finest_level(subgraph(graph.csr, members))
-    labels, lower_bound = np.zeros(graph.n_nodes, np.int64), 0.0
-    if len(graph.components.sizes) < k:
-        count = min(k + _EXTRA_VECTORS * (imbalance is None), graph.n_nodes)
-        found = lowest_solutions(graph, count, True, _TOLERANCE, rng)
-        lower_bound = float(found.values[:k].sum() * (1 - _TOLERANCE))
+    level, labels = finest_level(subgraph(graph.csr, members)), np.zeros(graph.n_nodes, np.int64)
     if imbalance is not None:
         labels[members] = balanced_cut(level, k, imbalance, rng)
-        return labels, lower_bound
+        return labels
     k -= len(isolated)
     labels[isolated] = k + np.arange(len(isolated))
-    labels[members] = _lowest_cut(level, _unit_columns(found.vectors[members], level), k, rng)
-    return labels, lower_bound
+    labels[members] = _lowest_cut(level, k, graph.components.depths.max() >= MESH_DEPTH, rng)
+    return labels
 
 
-def _unit_columns(vectors: Array, level: Level) -> Array:
-    """Scale the vectors alike, and drop those that lived on isolated nodes."""
-    lengths = np.sqrt((level.volumes / level.volumes.sum()) @ vectors**2)
-    return (vectors[:, lengths > 0] / lengths[lengths > 0]).astype(np.float32)
-
-
-def _lowest_cut(level: Level, vectors: Array, k: int, rng: np.random.Generator) -> Array:
-    """Round the eigenvectors in several ways, since no one way wins; refine each, and combine."""
+def _lowest_cut(level: Level, k: int, is_mesh: bool, rng: np.random.Generator) -> Array:
+    """Round eigenvectors in several ways, since no one way wins. Refine and combine those on a
+    coarse graph that keeps all their borders.
+    """
     objective = cut_objective()
 
     def start(labels: Array, rng: np.random.Generator) -> Array:
-        pieces = connected_pieces(coarse.graph, of_groups(labels, owners, coarse.size))
-        labels = exactly_k(coarse, pieces, None, k, objective)
-        return refine(coarse, labels, objective, rng, patience=_PATIENCE)
+        labels = exactly_k(coarse, connected_pieces(coarse.graph, labels), None, k, objective)
+        return refine(coarse, labels, objective, rng, patience=PATIENCE)
 
     def finish(labels: Array, rng: np.random.Generator) -> Array:
-        return refine(level, labels[owners], objective, rng, patience=_PATIENCE)
+        return carried_back(level, steps, labels, lambda *_: objective, rng)
 
     with progress("cuts") as report:
-        rounded = _roundings(level, vectors, k, rng)
-        # One coarse graph that keeps all their borders is enough to compare and mix them on.
-        size = max(level.size // _SHRINKING, _COARSE_NODES_PER_PART * k, _LEAST_COARSE_NODES)
-        coarse, owners = coarsen(level, size, rng, overlay(rounded))
+        # A mesh's low eigenvectors survive contraction. A social network's sit on small clusters.
+        size = max(level.size // _SHRINKING, _NODES_PER_PART * k)
+        steps = [*coarsening_steps(level, max(size, _LEAST_SOLVED_NODES), rng)] if is_mesh else []
+        rounded = _roundings(coarse := steps[-1][0] if steps else level, k, rng)
+        size, common = max(size, _LEAST_COARSE_NODES), overlay(rounded)
+        for coarse, groups in coarsening_steps(coarse, size, rng, common):  # noqa: B020
+            steps.append((coarse, groups))
+            rounded = [of_groups(labels, groups, coarse.size) for labels in rounded]
         report(0.3)
         starts = in_parallel_seeded(start, rounded, rng)
         starts.sort(key=lambda labels: -value_of(coarse, labels, objective))
-        # Ragged coarse borders can misrank the candidates, so two go on to the full graph.
-        finalists = [best_combination(coarse, starts, objective, rng, _PATIENCE), starts[1]]
+        best = best_combination(coarse, starts, objective, rng, PATIENCE)
         report(0.6)
-        finished = in_parallel_seeded(finish, finalists, rng)
-        return best_combination(level, finished, objective, rng, _PATIENCE)
+        if not is_mesh and steps:
+            return finish(best, rng)
+        # Ragged coarse borders can misrank a mesh's candidates, so two go on to the full graph.
+        finished = in_parallel_seeded(finish, [best, starts[1]], rng)
+        return best_near_borders(level, finished, objective, rng)
 
 
-def _roundings(level: Level, vectors: Array, k: int, rng: np.random.Generator) -> list[Array]:
+def _roundings(level: Level, k: int, rng: np.random.Generator) -> list[Array]:
+    count = min(k + _EXTRA_VECTORS, level.size)
+    pairs = rough_eigenpairs(Laplacian(level.graph, mass=level.volumes), count, rng)
+    vectors = pairs.vectors[:, :count].astype(np.float32)
     lowest = np.ascontiguousarray(vectors[:, :k])
     ways = [
         lambda: discretize(lowest, k),
@@ -138,5 +145,6 @@ def _roundings(level: Level, vectors: Array, k: int, rng: np.random.Generator) -
 
 def _best_sweep(level: Level, vector: Array) -> Array:
     ranking = np.argsort(vector, kind="stable")
-    cuts, heads, tails = sweep_profile(level.graph, ranking)
+    cuts, volumes = sweep_profile(level.graph, ranking)[0], level.volumes[ranking]
+    heads, tails = np.cumsum(volumes)[:-1], np.cumsum(volumes[::-1])[-2::-1]
     return split_at(ranking, cuts / heads + cuts / tails)

@@ -19,7 +19,8 @@ from graphspectral.runtime.memory import check_fits
 _MOST_PRODUCTS = 600
 _N_SPARE = 4
 _ROUNDING_ANGLE, _COARSE_ANGLE = 0.15, 0.3
-_MESH_DEPTH = 40
+MESH_DEPTH = 40
+"""A graph whose breadth-first search takes this many steps is like a mesh."""
 _LEAST_COARSENED = 5000
 _SHRINKING = 25
 # A cluster that hangs on less than this has a low eigenvector of its own, so it stays a node.
@@ -70,7 +71,7 @@ def coarse_start(
     On social networks the low eigenvectors sit on small clusters, which contraction blurs.
     `depth` is that of a breadth-first search.
     """
-    if depth < _MESH_DEPTH or operator.size < _LEAST_COARSENED or operator.is_signed:
+    if depth < MESH_DEPTH or operator.size < _LEAST_COARSENED or operator.is_signed:
         return None
     fine = Level(operator.graph, operator.mass, operator.diagonal * operator.mass)
     size = max(operator.size // _SHRINKING, 10 * width)

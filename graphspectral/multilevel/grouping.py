@@ -1,5 +1,6 @@
 """Choosing which neighbouring nodes to contract."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -30,28 +31,39 @@ class Rule(NamedTuple):
     least_rating: float
 
 
-def coarsen(
+def coarsening_steps(
     level: Level,
     size: int,
     rng: np.random.Generator,
     constraints: Array | None = None,
     least_link: float = 0,
-) -> tuple[Level, Array]:
-    """Contract within `constraints` to no fewer than `size` nodes; also return their owners.
+) -> Iterator[tuple[Level, Array]]:
+    """Yield ever coarser levels of no fewer than `size` nodes, each with the groups that made it.
 
-    A node joins a group only if their weight, over their volumes, exceeds `least_link`.
+    A node joins a group only if their weight, over their volumes, exceeds `least_link`. A group
+    keeps within the int32 `constraints`.
     """
-    owners, scratch = np.arange(level.size, dtype=np.int32), new_scratch(level, 0)
+    scratch = new_scratch(level, 0)
     constraints = np.zeros(level.size, np.int32) if constraints is None else constraints
     while level.size >= 2 * size:
         rule = Rule(constraints, constraints, -1.0, float(least_link))
         order, groups = visiting_order(level.size, rng), np.empty(level.size, np.int32)
         n_groups = with_team(level.n_entries, _group, level, rule, order, groups, scratch)
         if not size <= n_groups <= LEAST_SHRINKING * level.size:
-            break
-        level, owners = contract(level, groups, n_groups), groups.take(owners)
+            return
+        level = contract(level, groups, n_groups)
         constraints = of_groups(constraints, groups, n_groups)
-    return level, owners
+        yield level, groups
+
+
+def coarsen(
+    level: Level, size: int, rng: np.random.Generator, least_link: float = 0
+) -> tuple[Level, Array]:
+    """Return the last of those levels, and each node's owner there."""
+    coarse, owners = level, np.arange(level.size, dtype=np.int32)
+    for coarse, groups in coarsening_steps(level, size, rng, None, least_link):  # noqa: B007
+        owners = groups.take(owners)
+    return coarse, owners
 
 
 def of_groups(values: Array, groups: Array, n_groups: int) -> Array:

@@ -9,7 +9,7 @@ from graphspectral.multilevel.coarsening import Draft, new_draft
 from graphspectral.multilevel.levels import Level
 from graphspectral.runtime.kernels import subroutine
 
-_FIRST_ROOM, _LEAST_ROOM, _FIRST_DEPTHS = 3, 256, 32
+_FIRST_ROOM, _LEAST_ROOM, _FIRST_DEPTHS = 4, 256, 32
 
 
 class Stack(NamedTuple):
@@ -42,7 +42,11 @@ def grown(stack: Stack) -> Stack:
     """Return a copy with twice the room."""
     room = len(stack.labels), len(stack.draft.indices), len(stack.starts)
     larger = _empty(stack.finest, *(2 * size for size in room))
-    for old, new in zip((*stack.draft, *stack[3:]), (*larger.draft, *larger[3:]), strict=True):
+    n_entries = stack.starts[:, 1].max()  # copying the rest would take its pages
+    draft = stack.draft._replace(
+        indices=stack.draft.indices[:n_entries], weights=stack.draft.weights[:n_entries]
+    )
+    for old, new in zip((*draft, *stack[3:]), (*larger.draft, *larger[3:]), strict=True):
         new[: len(old)] = old
     return larger
 

@@ -12,7 +12,7 @@ from graphspectral.blockmodel.overlap import membership_shares
 from graphspectral.blockmodel.placement import Placement, believe
 from graphspectral.core.arrays import Array, Nodes, frozen
 from graphspectral.core.graph import Graph
-from graphspectral.core.immutable import freeze_matrix
+from graphspectral.core.immutable import OnDemand, freeze_matrix
 from graphspectral.core.names import locate, node_index, take
 from graphspectral.core.numbering import members_by_label
 from graphspectral.io.convert import as_unsigned
@@ -54,8 +54,9 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     """That of the modularity that was maximized, if one was."""
     evidence: Mapping[int, float] | None = None
     """For each number of communities that was weighed, the nats of description that it saves."""
-    lower_bound: float | None = None
-    """From `partition`: the sum of the k lowest eigenvalues. No normalized cut is below it."""
+    lower_bound: OnDemand[float | None] = OnDemand()  # noqa: RUF009
+    """From `partition`: the sum of the k lowest eigenvalues. No normalized cut is below it.
+    They are solved for on first use."""
     unplaced: tuple[Hashable, ...] = ()
     """The nodes from `with_nodes` that reach no known one; they lie in strays."""
     kind: Literal["communities", "parts"] = "communities"
@@ -287,8 +288,6 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
             facts.append(
                 f"modularity {self.modularity:.3f}, normalized cut {self.normalized_cut:.3g}"
             )
-        if self.lower_bound is not None:
-            facts[-1] += f" (lower bound {self.lower_bound:.3g})"
         if self.selection is not None:
             facts.append(f"k chosen by {self.selection}")
         return f"<Partition: {'; '.join(facts)}>"

@@ -4,7 +4,7 @@ import hashlib
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -35,7 +35,14 @@ def kernel(function: Function) -> Function:
         # numba's own stamp misses subroutines in other files. And it is read only after the
         # signatures, which fail to load if they name a type that has since moved.
         compiled._cache._cache_file._version += _kernel_source_hash()
+        # Its public loader first imports all that numba can compile, which no kernel needs to run.
+        compiled._cache.load_overload = partial(_load, compiled._cache)
     return cast(Function, compiled)
+
+
+def _load(stored: Any, signature: Any, context: Any) -> Any:
+    with stored._guard_against_spurious_io_errors():
+        return stored._load_overload(signature, context)
 
 
 @cache
@@ -66,6 +73,8 @@ class _InlineCompiler(compiler.Compiler):
 
 
 class _InlineLibrary(codegen.JITCodeLibrary):
+    _final_module: Any
+
     def _optimize_final_module(self) -> None:
         pass
 

@@ -45,5 +45,38 @@ def test_a_balanced_grid_is_cut_straight():
 
 
 def test_impossible_balance_is_refused():
-    with pytest.raises(gs.InputError, match="raise imbalance"):
+    with pytest.raises(gs.InputError, match=r"one node alone.*raise imbalance"):
         gs.partition(nx.star_graph(30), 3, imbalance=0.05)
+
+
+@pytest.mark.parametrize("k", [2, 3, 4])
+def test_balance_is_met_on_tiny_graphs_whenever_it_can_be(k):
+    labellings = np.eye(k)[np.array(list(itertools.product(range(k), repeat=8)))]
+    for seed in range(40):
+        graph = nx.connected_watts_strogatz_graph(8, 4, 0.7, seed=seed)
+        graph = gs.as_graph(weighted(graph, seed) if seed % 2 else graph)
+        mean = graph.degrees.sum() / k
+        misses = abs(graph.degrees @ labellings / mean - 1).max(axis=1)
+        if misses.min() <= 0.05:
+            volumes = np.bincount(gs.partition(graph, k, imbalance=0.05).labels, graph.degrees)
+            assert abs(volumes / mean - 1).max() <= 0.05 + 1e-12
+        else:
+            blames_a_hub = graph.degrees.max() > 1.05 * mean
+            with pytest.raises(gs.InputError, match="one node" if blames_a_hub else "no way"):
+                gs.partition(graph, k, imbalance=0.05)
+
+
+def test_the_lower_bound_waits_until_it_is_read_and_is_stored(tmp_path):
+    found = gs.partition(nx.grid_2d_graph(20, 30), 4)
+    repr(found)
+    assert callable(vars(found)["lower_bound"])
+    gs.save(found, tmp_path / "parts.npz")
+    assert gs.load(tmp_path / "parts.npz").lower_bound == found.lower_bound > 0
+
+
+@pytest.mark.parametrize("imbalance", [None, 0.03])
+def test_a_large_grid_is_cut_nearly_straight(imbalance):
+    found = gs.partition(nx.grid_2d_graph(60, 240), 4, imbalance=imbalance)
+    assert (
+        found.conductance * np.bincount(found.labels, found.graph.degrees)
+    ).sum() / 2 <= 1.1 * 180
