@@ -35,6 +35,7 @@ def communities(name, group, graph):
         OURS: on_matrix(graph, lambda matrix, seed: gs.communities(matrix, rng=seed).labels),
         "NetworKit PLM": partial(peers.plm, graph),
         "igraph Leiden": partial(peers.leiden, graph),
+        "igraph Louvain": partial(peers.louvain, graph),
     }
     return Case(name, group, contenders, modularity_of(graph))
 

@@ -118,6 +118,7 @@ def growth(n_edges, name):
 def cases():
     for n_edges, peer in zip((10_000_000, 1_000_000, 1000), SCRIPTS, strict=False):
         yield f"main job, {n_edges:,} edges", partial(main_job, n_edges, peer)
+    yield "file to result, 10,000,000 edges", partial(main_job, 10_000_000, "NetworKit PLM")
     for size in families.SIZES:
         for command in COMMANDS:
             yield f"{command} n={size}", partial(each_command, command, size)

@@ -1,4 +1,4 @@
-"""`communities` against scikit-learn, igraph's Leiden, NetworKit's PLM and networkx's Louvain."""
+"""`communities` against scikit-learn, NetworKit's PLM, and igraph's and networkx's searches."""
 
 from functools import partial
 
@@ -15,7 +15,7 @@ LFR = [f"lfr_10000_{mixing}" for mixing in (0.2, 0.4, 0.5, 0.6)]
 
 def build(group, graph_name, mode, name):
     graph = graphs.load(graph_name)
-    classes, k = graphs.truth(graph_name) if group != "social" else (None, None)
+    classes, k = graphs.truth(graph_name) if group not in ("social", "mesh") else (None, 8)
     options = {"given": {"k": k}, "chosen": {}, "modularity": {"objective": "modularity"}}[mode]
 
     def ours():
@@ -30,14 +30,15 @@ def build(group, graph_name, mode, name):
         return figures
 
     contenders, racing = {OURS: ours}, {}
-    if mode == "given":
+    if mode == "given" and classes is not None:
         racing = {
             f"scikit-learn {solver}": partial(peers.sklearn, graph, k, solver)
             for solver in peers.SKLEARN_SOLVERS
         }
     if mode == "modularity":
         contenders["Leiden until stable"] = partial(peers.leiden, graph, -1)
-    elif mode == "chosen" or group == "planted":
+    elif mode == "chosen" or group != "labelled":
+        contenders["igraph Louvain"] = partial(peers.louvain, graph)
         contenders["igraph Leiden"] = partial(peers.leiden, graph)
         contenders["NetworKit PLM"] = partial(peers.plm, graph)
     return Case(name, f"{group} {mode}", contenders | racing, quality, racing=racing)
@@ -70,10 +71,28 @@ def build_many_small(name):
     return Case(name, "small graphs", contenders, quality)
 
 
+def build_prepared(graph_name, name):
+    graph = graphs.load(graph_name)
+    contenders = {
+        OURS: lambda: lambda seed: gs.communities(graph, rng=seed).labels,
+        "igraph Leiden": partial(peers.leiden, graph),
+    }
+    return Case(name, "prepared", contenders)
+
+
+def build_threads(graph_name, name):
+    graph = graphs.load(graph_name)
+
+    def on(n_jobs):
+        return lambda seed: gs.communities(graph, rng=seed, n_jobs=n_jobs).labels
+
+    return Case(name, "threads", {OURS: partial(on, 2), "one thread": partial(on, 1)})
+
+
 def cases():
     sets = {
-        "given": ["labelled", "planted"],
-        "chosen": ["labelled", "social", "lfr", "planted"],
+        "given": ["labelled", "social", "mesh", "planted"],
+        "chosen": ["labelled", "social", "mesh", "lfr", "planted"],
         "modularity": ["labelled", "social"],
     }
     for mode, groups in sets.items():
@@ -81,3 +100,7 @@ def cases():
             for graph in LFR if group == "lfr" else graphs.names(group):
                 yield f"{mode} {group} {graph}", partial(build, group, graph, mode)
     yield "1,000 small graphs", build_many_small
+    for graph in graphs.names("labelled")[1:4]:
+        yield f"prepared {graph}", partial(build_prepared, graph)
+    for graph in [*graphs.names("social")[-1:], *graphs.names("mesh")[-1:], *graphs.PLANTED]:
+        yield f"threads {graph}", partial(build_threads, graph)

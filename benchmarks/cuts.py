@@ -1,4 +1,4 @@
-"""`partition` against METIS and scikit-learn's three roundings."""
+"""`partition` against METIS, KaMinPar and scikit-learn's three roundings."""
 
 from functools import partial
 
@@ -24,6 +24,7 @@ def build(group, graph_name, k, imbalance, name):
         )
 
     contenders = {OURS: ours, "METIS": partial(peers.metis, graph, k, imbalance)}
+    contenders["KaMinPar"] = partial(peers.kaminpar_cut, graph, k, imbalance)
     racing = {}
     if imbalance is None:
         solvers = ["arpack", "amg", "lobpcg"] if group == "mesh" else peers.SKLEARN_SOLVERS

@@ -1,6 +1,10 @@
 """Other libraries' ways to divide a graph. Each prepares its input and returns the call to time."""
 
+import tempfile
+from pathlib import Path
+
 import igraph
+import kaminpar
 import networkit as nk
 import numpy as np
 import pymetis
@@ -28,9 +32,15 @@ def leiden(graph, n_iterations=2):
     return call
 
 
+def louvain(graph):
+    native, weights = graphs.igraph_graph(graph), "weight" if graph.weight else None
+    igraph.set_random_number_generator(None)
+    return lambda seed: native.community_multilevel(weights).membership
+
+
 def plm(graph):
     native = graphs.networkit_graph(graph)
-    return lambda seed: nk.community.PLM(native).run().getPartition().getVector()
+    return lambda seed: nk.community.PLM(native, refine=False).run().getPartition().getVector()
 
 
 def metis(graph, k, imbalance=None):
@@ -44,5 +54,24 @@ def metis(graph, k, imbalance=None):
         if imbalance is not None:
             options.ufactor = round(1000 * imbalance)
         return pymetis.part_graph(k, adjacency, options=options, recursive=False, **weights)[1]
+
+    return call
+
+
+def kaminpar_cut(graph, k, imbalance=None):
+    """KaMinPar loads only files, so the graph goes through one in METIS's format."""
+    matrix, rows = graph.adjacency, [f"{graph.n_nodes} {graph.n_edges} 11"]
+    weights = np.ceil((10 if graph.weight else 1) * matrix.data).astype(int)
+    entries = np.split(np.column_stack([matrix.indices + 1, weights]), matrix.indptr[1:-1])
+    for degree, row in zip(np.ceil(graph.degrees).astype(int).tolist(), entries, strict=True):
+        rows.append(" ".join(map(str, [degree, *row.ravel().tolist()])))
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "graph")).write_text("\n".join(rows) + "\n")
+        native = kaminpar.load_graph(str(path), kaminpar.GraphFileFormat.METIS)
+
+    def call(seed):
+        kaminpar.reseed(seed)
+        solver = kaminpar.KaMinPar(2, kaminpar.default_context())
+        return solver.compute_partition(native, k, imbalance or 0.03)
 
     return call

@@ -63,11 +63,11 @@ def weigh(network: Network, node: int, tally: Tally) -> tuple[int, float, float]
     the node's weights are worth, and the log-odds of all other labels together.
     """
     graph, degrees, model, beliefs, starts, messages = network
-    count, squares, scale, fields = 0, 0.0, 1 / degrees[node], tally.links
+    count, squares, degree, fields = 0, 0.0, degrees[node], tally.links
     ahead = np.uint64(_EDGES_AHEAD * (graph.indptr[node + 1] + _EDGES_AHEAD < len(graph.indices)))
     for edge in edges_of(graph, node):
         fetch_early(beliefs.sure, graph.indices[edge + ahead])
-        other, share = np.int64(graph.indices[edge]), scale * weight_of(graph, edge)
+        other, share = np.int64(graph.indices[edge]), weight_of(graph, edge) / degree
         label, squares = beliefs.sure[np.uint64(other)], squares + share * share
         if label >= 0:
             count = _add(tally, count, label, share * model.log_ratios[np.uint32(label)])
@@ -80,7 +80,7 @@ def weigh(network: Network, node: int, tally: Tally) -> tuple[int, float, float]
                 count = _add(tally, count, label, share * math.log(message[slot]))
     home = model.homes[beliefs.labels[node, 0]]
     for slot in range(N_LIKELY):
-        label, own_volume = beliefs.labels[node, slot], degrees[node] * beliefs.chances[node, slot]
+        label, own_volume = beliefs.labels[node, slot], degree * beliefs.chances[node, slot]
         if label >= 0:  # no edge to itself is absent
             count = _add(tally, count, label, model.costs[label] * own_volume)
         if model.largest[home, slot] >= 0:

@@ -12,6 +12,7 @@ from graphspectral.scores.totals import Totals
 
 N_LIKELY = 4
 """The labels that a node keeps. All others share one number."""
+_MOST_RATIO = 1e30  # messages are float32
 
 
 class Model(NamedTuple):
@@ -59,7 +60,8 @@ def fit(model: Model, n_edges: int) -> float:
         volume, cut = volume + volumes[label], cut + cuts[label]
     for label in range(len(sizes)):
         home, inner = model.homes[label], model.ratios[label]
-        model.ratios[label], model.costs[label] = inner / outer, (inner - outer) / volume
+        model.ratios[label] = min(inner / outer, _MOST_RATIO)
+        model.costs[label] = (inner - outer) / volume
         model.log_ratios[label] = math.log(inner / outer)
         model.priors[label] = prior = sizes[label] / model.home_sizes[home]
         model.log_priors[label] = math.log(prior + 1e-300)

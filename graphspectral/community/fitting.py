@@ -59,7 +59,9 @@ def fit_communities(
             return 0, value_of(level, labels, objective)
         # Where borders do not pay, the shortest description has lone nodes for communities.
         found = counts.contracted(labels)
-        return int(np.count_nonzero(found.sizes > 1)), evidence(found)
+        return int(
+            np.count_nonzero(found.level.inner_weights > 1e-9 * found.level.volumes)
+        ), evidence(found)
 
     starts = [exactly_k(level, groups, None, k, None)]
     if groups.max() + 1 > k:

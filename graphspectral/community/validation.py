@@ -29,9 +29,13 @@ class Significance(Immutable):
 
     @property
     def z_score(self) -> float:
-        """The lead over the rewired graphs' mean, in their standard deviations."""
+        """The lead over the rewired graphs' mean, in their standard deviations; ±inf if all are
+        alike.
+        """
         lead, spread = self.modularity - self.rewired.mean(), self.rewired.std()
-        return 0.0 if abs(lead) < 1e-12 else float(lead / max(spread, 1e-12))
+        if abs(lead) < 1e-12:
+            return 0.0
+        return float(lead / spread if spread > 1e-12 else np.copysign(np.inf, lead))
 
     def __repr__(self) -> str:
         return (

@@ -8,10 +8,9 @@ from graphspectral.core.arrays import Array, as_csr
 from graphspectral.core.numbering import rows_by_label
 from graphspectral.core.rows import row_sums
 from graphspectral.core.subgraphs import subgraph
+from graphspectral.cuts.eigenvectors import low_eigenpairs
 from graphspectral.cuts.packing import force_balance, pack_evenly, pack_within
 from graphspectral.cuts.uncoarsening import PATIENCE, best_near_borders, carried_back
-from graphspectral.linalg.operator import Laplacian
-from graphspectral.linalg.rough import rough_eigenpairs
 from graphspectral.multilevel.combination import best_combination, value_of
 from graphspectral.multilevel.grouping import coarsening_steps
 from graphspectral.multilevel.levels import Level, level_totals
@@ -24,7 +23,7 @@ from graphspectral.runtime.threads import in_parallel
 _N_COARSENINGS, _N_STARTS = 4, 2
 _N_DIRECTIONS = 4
 _NODES_PER_PART, _LEAST_COARSE_NODES = 50, 500
-_EXTRA_VECTORS, _MOST_VECTORS = 3, 8
+_MOST_AXES = 5
 
 
 def balanced_cut(level: Level, k: int, imbalance: float, rng: np.random.Generator) -> Array:
@@ -130,10 +129,8 @@ def _bisect(
 
 def _axes(level: Level, k: int, rng: np.random.Generator) -> Array:
     """Place the nodes along low eigenvectors, the lower the longer. Components lie far apart."""
-    count = min(k + _EXTRA_VECTORS, _MOST_VECTORS, level.size)
-    pairs = rough_eigenpairs(Laplacian(level.graph, mass=level.volumes), count, rng)
-    values = abs(pairs.values[:count])
-    return (pairs.vectors[:, :count] / np.sqrt(values / (values.max() or 1) + 1e-4)).astype(float)
+    values, vectors = low_eigenpairs(level, min(k, _MOST_AXES), rng)
+    return vectors / np.sqrt(values.astype(float) / (values.max() or 1) + 1e-4)
 
 
 def _rankings(axes: Array, rng: np.random.Generator) -> list[Array]:

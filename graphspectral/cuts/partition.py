@@ -11,11 +11,11 @@ from graphspectral.core.graph import Graph
 from graphspectral.core.pieces import connected_pieces
 from graphspectral.core.subgraphs import subgraph
 from graphspectral.cuts.balanced import balanced_cut
+from graphspectral.cuts.eigenvectors import low_eigenpairs
 from graphspectral.cuts.packing import is_within, pack_evenly
 from graphspectral.cuts.uncoarsening import PATIENCE, best_near_borders, carried_back
 from graphspectral.io.convert import as_unsigned
-from graphspectral.linalg.operator import Laplacian
-from graphspectral.linalg.rough import MESH_DEPTH, rough_eigenpairs
+from graphspectral.linalg.rough import MESH_DEPTH
 from graphspectral.multilevel.combination import best_combination, value_of
 from graphspectral.multilevel.grouping import coarsening_steps, of_groups, overlay
 from graphspectral.multilevel.levels import Level, finest_level
@@ -33,7 +33,7 @@ from graphspectral.runtime.threads import in_parallel, in_parallel_seeded, using
 from graphspectral.spectral.components import lowest_solutions
 
 _TOLERANCE = 1e-2
-_EXTRA_VECTORS = 3
+_MOST_ALWAYS_ROUNDED = 100
 _SHRINKING = 30
 _NODES_PER_PART = 15
 _LEAST_SOLVED_NODES = 1000
@@ -130,9 +130,9 @@ def _lowest_cut(level: Level, k: int, is_mesh: bool, rng: np.random.Generator) -
 
 
 def _roundings(level: Level, k: int, rng: np.random.Generator) -> list[Array]:
-    count = min(k + _EXTRA_VECTORS, level.size)
-    pairs = rough_eigenpairs(Laplacian(level.graph, mass=level.volumes), count, rng)
-    vectors = pairs.vectors[:, :count].astype(np.float32)
+    if k > max(_MOST_ALWAYS_ROUNDED, level.size / 5):  # merging nodes is as good, and not cubic
+        return [np.arange(level.size, dtype=np.int32)] * 2
+    vectors = low_eigenpairs(level, k, rng)[1]
     lowest = np.ascontiguousarray(vectors[:, :k])
     ways = [
         lambda: discretize(lowest, k),

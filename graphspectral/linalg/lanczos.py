@@ -116,8 +116,9 @@ def _cut_out(graph: Csr, blocks: _Blocks, members: Array, scratch: _Scratch) -> 
     largest = volume = 0.0
     for row in range(len(members)):
         blocks.positions[members[row]] = row
-        for edge in edges_of(graph, members[row]) if not graph.is_even else edges_of(graph, 0):
-            largest = max(largest, graph.weights[edge]) if not graph.is_even else 1.0
+        if not graph.is_even:
+            for edge in edges_of(graph, members[row]):
+                largest = max(largest, graph.weights[edge])
     for row in range(len(members)):
         fetch_rows(graph, members, row, len(members))
         label, degree, indptr[row] = blocks.labels[members[row]], 0.0, count

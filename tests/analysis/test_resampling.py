@@ -10,3 +10,7 @@ def test_planted_communities_pass_and_louvain_on_noise_does_not():
     assert gs.significance(real, found).p_value < 0.05 < gs.significance(noise, imagined).p_value
     assert gs.stability(real, found).min() > 0.9
     assert gs.stability(noise, imagined).max() < 0.5
+
+
+def test_rewirings_that_all_score_alike_give_no_finite_z():
+    assert gs.significance(nx.complete_graph(20), [0, 1] * 10).z_score == -float("inf")

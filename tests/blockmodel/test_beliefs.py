@@ -75,3 +75,13 @@ def test_any_partition_has_probabilities():
     for found in (grown, gs.partition(graph, 2), gs.hierarchy(graph).cut(1)):
         assert found.probabilities.shape == (len(found.nodes), len(found))
         assert found.confidence.min() > 0.9
+
+
+def test_weights_of_any_scale_give_probabilities():
+    graph = nx.Graph()
+    graph.add_weighted_edges_from([(0, 1, 1), (1, 2, 1), (2, 3, 1e-310), (3, 4, 1e-310)])
+    wild = nx.connected_watts_strogatz_graph(500, 8, 0.2, seed=0)
+    weights = 10 ** np.random.default_rng(0).uniform(-200, 200, len(wild.edges))
+    nx.set_edge_attributes(wild, dict(zip(wild.edges, weights, strict=True)), "weight")
+    for found in (gs.communities(graph, 2), gs.communities(wild, objective="modularity")):
+        assert ((found.confidence >= 0) & (found.confidence <= 1)).all()

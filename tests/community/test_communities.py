@@ -233,3 +233,7 @@ def test_the_evidence_peaks_at_the_k_returned(seed):
     graph = gs.planted_partition(int(rng.integers(20, 600)), int(rng.integers(1, 12)), **options)
     found = gs.communities(graph)
     assert max(found.evidence, key=found.evidence.get) == found.n_communities
+
+
+def test_a_star_with_k_given_keeps_its_leaves():
+    assert gs.communities(nx.star_graph(48), 8).sizes[0] == 42

@@ -80,3 +80,16 @@ def test_a_large_grid_is_cut_nearly_straight(imbalance):
     assert (
         found.conductance * np.bincount(found.labels, found.graph.degrees)
     ).sum() / 2 <= 1.1 * 180
+
+
+@pytest.mark.parametrize("light", [1e-80, 1e-250])
+def test_a_very_light_tail(light):
+    graph = nx.path_graph(6)
+    graph.add_weighted_edges_from([(0, 100, light), (100, 101, light)])
+    assert gs.partition(graph, 2).normalized_cut <= 0.4 + 1e-12
+
+
+def test_nearly_as_many_parts_as_nodes():
+    found = gs.partition(nx.ladder_graph(2000), 3000)
+    assert found.n_communities == 3000
+    assert found.sizes.max() <= 4
