@@ -6,9 +6,12 @@ or a label for each node in the graph's order.
 
 from typing import Any
 
+import numpy as np
+
 from graphspectral.core.arrays import Array
+from graphspectral.core.numbering import renumber
 from graphspectral.io.convert import as_unsigned
-from graphspectral.results.labels import values_by_node
+from graphspectral.results.labels import Labelling, values_by_node
 from graphspectral.runtime.dispatch import dispatched
 from graphspectral.runtime.errors import check_number
 from graphspectral.scores.totals import Totals, part_totals
@@ -54,5 +57,15 @@ def conductance(graph: Any, parts: Any) -> Array:
 def totals_of(graph: Any, parts: Any) -> Totals:
     """Return the size, volume and cut of each part."""
     graph = as_unsigned(graph, "this score")
+    labels = parts.labels if isinstance(parts, Labelling) and parts.nodes is graph.nodes else parts
+    if _are_small_integers(
+        labels, graph.n_nodes
+    ):  # which spares pandas, the larger part of the time
+        return part_totals(graph.csr, graph.degrees, *renumber(labels))
     values = values_by_node(graph, parts)
     return part_totals(graph.csr, graph.degrees, values.codes, len(values.categories))
+
+
+def _are_small_integers(labels: Any, size: int) -> bool:
+    is_column = type(labels) is np.ndarray and labels.shape == (size,) and labels.dtype.kind in "iu"
+    return bool(is_column and size and 0 <= labels.min() <= labels.max() <= size)

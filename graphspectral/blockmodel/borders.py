@@ -71,7 +71,7 @@ def judge_borders(groups: Counts) -> Verdict:
         np.arange(size, dtype=np.int32),
         np.arange(size, dtype=np.int32),
         np.arange(size, dtype=np.int32),
-        np.diff(level.graph.indptr),
+        level.graph.indptr[1:] - level.graph.indptr[:-1],
         np.zeros(size),
         np.zeros(size, bool),
         np.zeros(N_SUMS),

@@ -97,7 +97,7 @@ def communities(
         raise InputError(
             "assign, n_vectors, regularization, normalize_rows and refine need a given k"
         )
-    with using_threads(n_jobs):
+    with using_threads(n_jobs, graph.n_edges):
         if start is not None:
             return follow(graph, start, k, resolution, generator)
         if k is None:

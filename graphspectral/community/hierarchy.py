@@ -53,7 +53,7 @@ def hierarchy(graph: Any, *, rng: Seed = 0, n_jobs: int | None = None) -> Hierar
     if not graph.n_edges:
         raise InputError("a hierarchy needs a graph with edges")
     generator = generator_of(rng)
-    with using_threads(n_jobs):
+    with using_threads(n_jobs, graph.n_edges):
         scope = scope_of(graph, sizeable_components(graph))
         chosen = choose_communities(scope, propose(scope.counts, generator), generator)
         labels = split_fully(scope.counts, chosen.labels[scope.members], generator)

@@ -72,11 +72,13 @@ def _rewirings(level: Level, rng: np.random.Generator) -> Iterator[Level]:
 
 
 def _lead(score: float, rewired: Iterator[float]) -> tuple[float, float]:
-    """Return the z-score, and the least score that could be a lead. Stop once there is none."""
+    """Return the z-score, and the least score that could be a lead. Stop once a rewiring wins,
+    or their mean leaves under half of the least lead.
+    """
     scores = []
     for other in rewired:
         scores.append(other)
-        if other >= score:
+        if other >= score or np.mean(scores) * (1 + _LEAST_Z / 200) >= score:
             return 0.0, np.inf
     mean = float(np.mean(scores))
     spread = max(float(np.std(scores, ddof=int(len(scores) > 1))), mean / 100, 1e-9)

@@ -70,7 +70,7 @@ def partition(
         if imbalance is None or is_within(np.bincount(bins, volumes), imbalance):
             return make_partition(graph, bins[components.labels], lower_bound=0.0, kind="parts")
     generator = generator_of(rng)
-    with using_threads(n_jobs):
+    with using_threads(n_jobs, graph.n_edges):
         labels = _cut(graph, k, imbalance, generator)
     return make_partition(graph, labels, lower_bound=partial(_lower_bound, graph, k), kind="parts")
 

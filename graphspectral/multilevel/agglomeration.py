@@ -61,7 +61,7 @@ def agglomerate(level: Level, objective: Objective | None = None, k: int = 1) ->
         indptr,
         indices.astype(np.int32),
         weights.copy(),
-        np.diff(indptr),
+        indptr[1:] - indptr[:-1],
         np.full(size, -1),
         rows.copy(),
         rows,
@@ -69,7 +69,7 @@ def agglomerate(level: Level, objective: Objective | None = None, k: int = 1) ->
         level.degrees.copy(),
         np.empty(size, np.int32),
         np.full(size, -np.inf),
-        np.tile(rows, 2),
+        np.concatenate([rows, rows]),
         np.zeros(size),
         np.empty(size + 1, np.int32),
     )

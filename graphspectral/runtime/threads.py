@@ -4,6 +4,7 @@ numba's own pools are unsafe either to fork or to call from two threads, so `nog
 on this one. Callers cut work by the graph alone, so results ignore the number of threads.
 """
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,6 +29,7 @@ _THREAD_VARIABLES = (
     "OPENBLAS_NUM_THREADS",
     "MKL_NUM_THREADS",
 )
+_LEAST_SHARED_EDGES = 2000
 _allowed: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
@@ -117,14 +119,17 @@ def _allowing(count: int) -> Iterator[None]:
 
 
 @contextmanager
-def using_threads(n_jobs: int | None) -> Iterator[None]:
-    """Run a public call on `n_jobs` threads; as in joblib, -1 is every core, -2 all but one."""
+def using_threads(n_jobs: int | None, n_edges: float = math.inf) -> Iterator[None]:
+    """Run a public call on `n_jobs` threads; as in joblib, -1 is every core, -2 all but one.
+
+    A search of a graph with few edges is over before a second thread would have helped.
+    """
     if n_jobs is None:
         n_jobs = n_threads()
     elif not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise InputError(named("n_jobs"), f" must be a whole number other than 0, not {n_jobs!r}")
     count = n_jobs if n_jobs > 0 else max(1, _n_cores() + 1 + n_jobs)
-    with _allowing(count), _process.serial_blas():
+    with _allowing(count if n_edges >= _LEAST_SHARED_EDGES else 1), _process.serial_blas():
         yield
 
 

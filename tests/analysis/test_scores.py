@@ -60,3 +60,11 @@ def test_a_part_without_volume_adds_nothing():
     graph.add_node(2)
     assert gs.normalized_cut(graph, [0, 1, 2]) == 2
     assert gs.conductance(graph, [0, 0, 1]).tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("values", [[5, 0, 3], [-1, 7, 2], [10**12, 0, 1]])
+def test_an_array_of_labels_scores_like_a_list(values):
+    graph, labels = nx.karate_club_graph(), np.resize(values, 34)
+    np.testing.assert_array_equal(
+        gs.conductance(graph, labels), gs.conductance(graph, labels.tolist())
+    )
