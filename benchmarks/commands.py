@@ -63,7 +63,7 @@ rows = enumerate(zip(*(level.membership for level in levels)))""",
     + "rows = enumerate(nk.scd.PageRankNibble(graph, 0.1, 1e-5).expandOneCommunity(0))",
     "igraph modularity": IGRAPH
     + """
-labels = dict(map(int, line.split(",")) for line in list(open(parts))[1:])
+labels = dict(map(int, line.split(",")[:2]) for line in list(open(parts))[1:])
 rows = [("modularity", graph.modularity([labels[node] for node in range(graph.vcount())]))]""",
     "igraph counts": IGRAPH
     + "rows = enumerate([graph.ecount(), len(graph.connected_components())])",
