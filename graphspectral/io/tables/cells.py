@@ -127,7 +127,9 @@ def split_cells(text: str, delimiter: str, markers: str, strict: bool = True) ->
         return starts[:n_cells], lengths[:n_cells], widths[:n_rows]
 
     pieces = in_parallel(split_chunk, range(len(cuts) - 1))
-    starts, lengths, widths = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
+    columns = list(zip(*pieces, strict=True))
+    joined = in_parallel(np.concatenate, columns) if len(pieces) > 1 else pieces[0]
+    starts, lengths, widths = joined
     return Cells(data, starts, lengths, np.cumsum(widths, dtype=place_type) - widths, widths)
 
 
