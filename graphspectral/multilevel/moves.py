@@ -34,7 +34,7 @@ TOLERANCE = 0.03
 _MOST_SWEEPS, _MOST_SHARED_SWEEPS = 100, 20
 _NOISE = 1e-12
 _SPARE_PARTS = 1024
-_CALM = 0.01
+_CALM = 0.01  # the share of the nodes that move in a sweep, below which batches end
 
 
 class Parts(NamedTuple):
