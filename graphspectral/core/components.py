@@ -71,6 +71,22 @@ def _search(graph: Csr, labels: Array, order: Array, bounds: Array, depths: Arra
     return count
 
 
+def level_sizes(graph: Csr) -> Array:
+    """Count the nodes at each distance from the first one of their component."""
+    distances = np.zeros(graph.size, np.int32)
+    _measure(graph, find_components(graph).order, distances)
+    return np.bincount(distances)[1:]
+
+
+@kernel
+def _measure(graph: Csr, order: Array, distances: Array) -> None:
+    for node in order:
+        distances[node] += distances[node] == 0
+        for edge in edges_of(graph, node):
+            if distances[graph.indices[edge]] == 0:
+                distances[graph.indices[edge]] = distances[node] + 1
+
+
 def two_colouring(graph: Csr, components: Components, differs: Array) -> Array:
     """Give each node ±1, so that along a spanning tree just the entries in `differs` change it."""
     colours = np.zeros(graph.size, np.int8)

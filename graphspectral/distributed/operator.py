@@ -152,11 +152,12 @@ class ShardedLaplacian:
             _combined, block.pieces, mixture, out.shards if add else None
         )
 
-    def residual_norms(self, block: Sharded, image: Sharded, values: Array) -> Array:
-        norms = self.grid.each(
-            blocks.residual_norms, block.shards, image.shards, values, self.metric
-        )
-        return np.linalg.norm(self.grid.gather(norms), axis=0)
+    def subtract_multiples(self, block: Sharded, values: Array, out: Sharded) -> None:
+        self.combine(block, -np.diag(values), out, add=True)
+
+    def norms(self, block: Sharded) -> Array:
+        squares = self.grid.each(blocks.column_dots, block.shards, block.shards, self.metric)
+        return np.sqrt(np.sum(self.grid.gather(squares), axis=0))
 
 
 def _row_terms(

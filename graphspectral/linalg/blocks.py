@@ -19,13 +19,18 @@ def padded_width(width: int, dtype: Any) -> int:
     return width + -width % (CACHE_LINE // np.dtype(dtype).itemsize)
 
 
-def new_block(n_rows: int, width: int, dtype: Any) -> Array:
-    """Return zeros in at least `width` columns, so that each row fills whole cache lines."""
+def empty_block(n_rows: int, width: int, dtype: Any, allocate: Any = np.empty) -> Array:
+    """Return room for at least `width` columns, so that each row fills whole cache lines."""
     width = padded_width(width, dtype)
     size = n_rows * width * np.dtype(dtype).itemsize
-    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    raw: Array = allocate(size + CACHE_LINE, np.uint8)
     skip = -raw.ctypes.data % CACHE_LINE
     return raw[skip : skip + size].view(dtype).reshape(n_rows, width)
+
+
+def new_block(n_rows: int, width: int, dtype: Any) -> Array:
+    """Return such a block of zeros."""
+    return empty_block(n_rows, width, dtype, np.zeros)
 
 
 def row_chunks(block: Array) -> list[slice]:
@@ -80,16 +85,22 @@ def combine(block: Array, mixture: Array, out: Array, add: bool = False) -> None
     in_parallel(combine_chunk, row_chunks(out))
 
 
-def residual_norms(block: Array, image: Array, values: Array, metric: Array) -> Array:
-    """Return the length of each column of image − block · values."""
-    shifts = values.astype(block.dtype)[None]
+def column_dots(left: Array, right: Array, metric: Array) -> Array:
+    """Return the diagonal of `gram`, for two whole blocks."""
 
-    def chunk_squares(rows: slice) -> Array:
-        squares = np.zeros_like(shifts)
-        _add_residual_squares(block[rows], image[rows], shifts, metric[rows], squares)
-        return squares[0]
+    def chunk_dots(rows: slice) -> Array:
+        dots = np.empty((1, left.shape[1]), left.dtype)
+        _column_dots(left[rows], right[rows], metric[rows], dots)
+        return dots[0]
 
-    return np.sqrt(np.sum(in_parallel(chunk_squares, row_chunks(block)), axis=0, dtype=np.float64))
+    return np.asarray(np.sum(in_parallel(chunk_dots, row_chunks(left)), axis=0, dtype=np.float64))
+
+
+def mix_columns(block: Array, scales: Any, out: Array, keeps: Any) -> None:
+    """Set out to scales · block + keeps · out, given a number or one for each column."""
+    factors = np.empty((2, block.shape[1]), block.dtype)
+    factors[0], factors[1] = scales, keeps
+    in_parallel(lambda rows: _mix_columns(block[rows], factors, out[rows]), row_chunks(out))
 
 
 def randomize(block: Array, first: int, scales: Array, seed: int) -> None:
@@ -111,16 +122,24 @@ def add_scaled_rows(block: Array, scales: Array, out: Array) -> None:
 
 
 @kernel
-def _add_residual_squares(
-    block: Array, image: Array, shifts: Array, metric: Array, squares: Array
-) -> None:
+def _column_dots(left: Array, right: Array, metric: Array, dots: Array) -> None:
+    line = zeros(left, 1)
+    for column in range(0, left.shape[1], CACHE_LINE // left.itemsize):
+        total = line
+        for row in range(len(left)):
+            weighted = metric[row] * load(left, row, column, line)
+            total = total + weighted * load(right, row, column, line)
+        store(dots, 0, column, total)
+
+
+@kernel
+def _mix_columns(block: Array, factors: Array, out: Array) -> None:
     line = zeros(block, 1)
-    for column in range(0, block.shape[1], CACHE_LINE // block.itemsize):
-        shift, total = load(shifts, 0, column, line), line
-        for row in range(len(block)):
-            residual = load(image, row, column, line) - shift * load(block, row, column, line)
-            total = total + metric[row] * residual * residual
-        store(squares, 0, column, total)
+    for row in range(len(block)):
+        for column in range(0, block.shape[1], CACHE_LINE // block.itemsize):
+            added = load(factors, 0, column, line) * load(block, row, column, line)
+            kept = load(factors, 1, column, line) * load(out, row, column, line)
+            store(out, row, column, added + kept)
 
 
 @kernel

@@ -43,7 +43,8 @@ def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:
         all_values[free], rotation = graded_eigh((energies + energies.T)[free, free] / 2)
         for columns in (block[:, free], image[:, free]):
             operator.combine(columns, rotation, columns)
-    residuals = operator.residual_norms(block, image, all_values)
+    operator.subtract_multiples(block, all_values, image)
+    residuals = operator.norms(image)
     return Eigenpairs(all_values[:count], block[:, :count], residuals[:count], "dense")
 
 

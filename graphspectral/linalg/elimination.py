@@ -1,26 +1,34 @@
-"""A Cholesky factor of a Laplacian whose fill cannot explode.
+"""Gaussian elimination on a graph, with fill that cannot explode.
 
 Eliminating a node joins its neighbours in a clique. Nodes go in order of least degree, and the
-clique is exact while it is small and fits in the room that earlier steps have freed: paths and
-trees factor exactly, and roads nearly so. Otherwise a random tree with the clique's expected
-weights stands in (Kyng and Sachdeva, 2016; Gao, Kyng and Spielman, 2023), so the remaining graph
-never outgrows the original. Nothing is subtracted, so any spread of weights is safe.
+clique is exact while it is small and fits in the room that earlier steps have freed. Otherwise a
+random tree with the clique's expected weights stands in (Kyng and Sachdeva, 2016; Gao, Kyng and
+Spielman, 2023), so the remaining graph never outgrows the original. No pivot comes from a
+subtraction, so any spread of weights is safe.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from graphspectral.core.arrays import Array, Csr
+from graphspectral.core.arrays import Array, Csr, as_csr
 from graphspectral.core.rows import edges_of
-from graphspectral.linalg.operator import Laplacian
-from graphspectral.linalg.simd import CACHE_LINE, load, store, zeros
 from graphspectral.runtime.kernels import kernel, scramble, subroutine
-from graphspectral.runtime.threads import in_parallel
 
 _MOST_EXACT_DEGREE = 12
 _STEP_ENTRIES = 2**20  # how much of the factor one kernel call writes, so that Ctrl-C is heard
 _NEXT, _PREVIOUS, _TARGET = 0, 1, 2
+
+
+class Columns(NamedTuple):
+    """Columns of a factor (I − S) diag(pivots) (I − S)ᵀ, one for each node eliminated."""
+
+    nodes: Array
+    pivots: Array
+    lengths: Array
+    neighbours: Array
+    shares: Array
+    """The entries of S: the part of a node's pivot that ties it to each later neighbour."""
 
 
 class _Remainder(NamedTuple):
@@ -45,45 +53,57 @@ class _Remainder(NamedTuple):
     """The number of free edges, a lower bound on the least degree, and the cliques sampled."""
 
 
-class Factor:
-    """Solves (A + shift) x = b approximately, for blocks b."""
+class Elimination:
+    """Takes a Laplacian apart: that of a graph with signed weights, plus a diagonal `ground`."""
 
-    def __init__(self, operator: Laplacian, shift: float, seed: int) -> None:
-        size, n_edges = operator.size, len(operator.graph.indices) // 2
-        room = n_edges + _MOST_EXACT_DEGREE**2
-        remainder = _Remainder(
+    def __init__(self, graph: Csr, ground: Array, seed: int) -> None:
+        size, room = graph.size, len(graph.indices) // 2 + _MOST_EXACT_DEGREE**2
+        self._remainder = _Remainder(
             np.empty((2 * room + size, 3), np.int32),
             np.empty(room),
             np.arange(room - 1, -1, -1, dtype=np.int32),
             np.empty((2 * size + 1, 3), np.int32),
-            (operator.ground + shift) * operator.mass,
+            ground.copy(),
             np.full(size, -1, np.int32),
             np.empty(size, np.int64),
             np.empty(size),
             np.array([room, 0, 0]),
         )
-        _fill_remainder(operator.graph, remainder)
-        self.order, self.pivots = np.empty(size, np.uint32), np.empty(size)
-        self.indptr = np.zeros(size + 1, np.int64)
-        indices, shares, done = [], [], 0
-        while done < size:
-            indices.append(np.empty(_STEP_ENTRIES + size, np.uint32))
-            shares.append(np.empty(_STEP_ENTRIES + size))
-            first = self.indptr[done]
-            done = _eliminate(
-                remainder, self.order, self.pivots, self.indptr, indices[-1], shares[-1],
-                done, seed,
-            )  # fmt: skip
-            written = slice(self.indptr[done] - first)
-            indices[-1], shares[-1] = indices[-1][written], shares[-1][written]
-        self.indices, self.shares = np.concatenate(indices), np.concatenate(shares)
-        self.mass, self.is_exact = operator.mass, not remainder.counters[2]
+        _fill_remainder(graph, self._remainder)
+        self._seed, self.n_left = seed, size
+        self.parts: list[Columns] = []
 
-    def solve(self, block: Array) -> None:
-        """Replace each column b of a float64 block by x."""
-        arrays = self.order, self.pivots, self.indptr, self.indices, self.shares, self.mass
-        columns = range(0, block.shape[1], CACHE_LINE // block.itemsize)
-        in_parallel(lambda column: _substitute(*arrays, block, column), columns)
+    @property
+    def is_exact(self) -> bool:
+        """Whether no clique has been sampled."""
+        return not self._remainder.counters[2]
+
+    def run(self, most_degree: int) -> None:
+        """Add to `parts` until every node that is left has more neighbours than this."""
+        n_entries = _STEP_ENTRIES
+        while self.n_left and n_entries >= _STEP_ENTRIES:
+            size, room = self.n_left, _STEP_ENTRIES + self.n_left
+            nodes, lengths, neighbours = (np.empty(n, np.uint32) for n in (size, size, room))
+            part = Columns(nodes, np.empty(size), lengths, neighbours, np.empty(room))
+            seed = self._seed + 2 * _STEP_ENTRIES * len(self.parts)
+            count, n_entries = _eliminate(self._remainder, part, most_degree, seed)
+            self.parts.append(
+                Columns(*(a[:count] for a in part[:3]), *(a[:n_entries] for a in part[3:]))
+            )
+            self.n_left -= count
+
+    def rest(self) -> tuple[Array, Csr, Array]:
+        """Return the nodes that are left, their graph and their ground."""
+        remainder = self._remainder
+        is_left = np.ones(len(remainder.ground), bool)
+        for part in self.parts:
+            is_left[part.nodes] = False
+        nodes, room = np.flatnonzero(is_left), 2 * len(remainder.weights)
+        indptr = np.zeros(len(nodes) + 1, np.int64)
+        indices, weights = np.empty(room, np.uint32), np.empty(room)
+        _copy_rows(remainder, nodes, np.cumsum(is_left) - 1, indptr, indices, weights)
+        graph = as_csr(indptr, indices[: indptr[-1]], weights[: indptr[-1]])
+        return nodes, graph, remainder.ground[nodes]
 
 
 @subroutine
@@ -149,7 +169,11 @@ def _gather(graph: _Remainder, node: int, ends: Array) -> int:
             graph.slots[neighbour], ends[degree] = end, end
             degree += 1
         else:
-            graph.weights[graph.slots[neighbour] >> 1] += graph.weights[end >> 1]
+            first, second = graph.weights[graph.slots[neighbour] >> 1], graph.weights[end >> 1]
+            graph.weights[graph.slots[neighbour] >> 1] = first + second
+            if (first < 0) != (second < 0):  # what cancels holds both ends towards zero
+                graph.ground[node] += 2 * min(abs(first), abs(second))
+                graph.ground[neighbour] += 2 * min(abs(first), abs(second))
             _remove_edge(graph, end)
         end = following
     for i in range(degree):
@@ -165,7 +189,7 @@ def _sort_by_weight(ends: Array, degree: int, weights: Array) -> None:
         gap = gap // 3 + 1
         for i in range(gap, degree):
             end, j = ends[i], i
-            while j >= gap and weights[ends[j - gap] >> 1] > weights[end >> 1]:
+            while j >= gap and abs(weights[ends[j - gap] >> 1]) > abs(weights[end >> 1]):
                 ends[j] = ends[j - gap]
                 j -= gap
             ends[j] = end
@@ -185,34 +209,27 @@ def _join(graph: _Remainder, neighbours: Array, shares: Array, pivot: float, see
     later = graph.later
     later[degree] = 0.0
     for i in range(degree - 1, -1, -1):
-        later[i] = later[i + 1] + shares[i]
+        later[i] = later[i + 1] + abs(shares[i])
     for i in range(degree - 1):
         draw = later[i + 1] * ((scramble(seed + i) >> np.uint64(11)) / 2.0**53)
         low, high = i + 1, degree
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (middle, high) if later[middle] > draw else (low, middle)
-        weight = pivot * shares[i] * later[i + 1]
+        weight = pivot * shares[i] * np.copysign(later[i + 1], shares[low])
         _add_edge(graph, np.int64(neighbours[i]), np.int64(neighbours[low]), weight)
 
 
 @kernel
-def _eliminate(
-    graph: _Remainder,
-    order: Array,
-    pivots: Array,
-    indptr: Array,
-    indices: Array,
-    shares: Array,
-    done: int,
-    seed: int,
-) -> int:
-    """Write more columns of the factor, and return how many there now are."""
-    size, queue, count = len(order), graph.queue, 0
-    ends = graph.ends
-    while done < size and count < _STEP_ENTRIES:
+def _eliminate(graph: _Remainder, out: Columns, most_degree: int, seed: int) -> tuple[int, int]:
+    """Write columns of the factor, and return how many, with how many entries."""
+    size, queue, ends = len(graph.ground), graph.queue, graph.ends
+    done = count = 0
+    while done < len(out.nodes) and count < _STEP_ENTRIES:
         while queue[size + graph.counters[1], _NEXT] >= size:
             graph.counters[1] += 1
+        if graph.counters[1] > most_degree:
+            break
         node = np.int64(queue[size + graph.counters[1], _NEXT])
         _unlink(queue, node)
         degree = _gather(graph, node, ends)
@@ -221,45 +238,34 @@ def _eliminate(
             continue
         pivot = graph.ground[node]
         for i in range(degree):
-            pivot += graph.weights[ends[i] >> 1]
+            pivot += abs(graph.weights[ends[i] >> 1])
         _sort_by_weight(ends, degree, graph.weights)
         for i in range(degree):
-            neighbour = np.int64(graph.links[ends[i], _TARGET])
-            indices[count + i], shares[count + i] = neighbour, graph.weights[ends[i] >> 1] / pivot
-            graph.ground[neighbour] += shares[count + i] * graph.ground[node]
+            neighbour, share = (
+                np.int64(graph.links[ends[i], _TARGET]),
+                graph.weights[ends[i] >> 1] / pivot,
+            )
+            out.neighbours[count + i], out.shares[count + i] = neighbour, share
+            graph.ground[neighbour] += abs(share) * graph.ground[node]
             _remove_edge(graph, ends[i])
             if queue[neighbour, _TARGET] > 0:
                 _unlink(queue, neighbour)
                 _enqueue(graph, neighbour, np.int64(queue[neighbour, _TARGET] - 1))
         column = slice(count, count + degree)
-        _join(graph, indices[column], shares[column], pivot, seed + indptr[done])
-        order[done], pivots[done], indptr[done + 1] = node, pivot, indptr[done] + degree
+        _join(graph, out.neighbours[column], out.shares[column], pivot, seed + count)
+        out.nodes[done], out.pivots[done], out.lengths[done] = node, pivot, degree
         count += degree
         done += 1
-    return done
+    return done, count
 
 
 @kernel
-def _substitute(
-    order: Array,
-    pivots: Array,
-    indptr: Array,
-    indices: Array,
-    shares: Array,
-    mass: Array,
-    block: Array,
-    column: int,
+def _copy_rows(
+    graph: _Remainder, nodes: Array, numbers: Array, indptr: Array, indices: Array, weights: Array
 ) -> None:
-    line: Any = zeros(block, 1)
-    for node in range(len(block)):
-        store(block, node, column, mass[node] * load(block, node, column, line))
-    for step in range(len(order)):
-        flow = load(block, order[step], column, line)
-        for entry in range(indptr[step], indptr[step + 1]):
-            total = load(block, indices[entry], column, line) + shares[entry] * flow
-            store(block, indices[entry], column, total)
-    for step in range(len(order) - 1, -1, -1):
-        total = (1 / pivots[step]) * load(block, order[step], column, line)
-        for entry in range(indptr[step], indptr[step + 1]):
-            total = total + shares[entry] * load(block, indices[entry], column, line)
-        store(block, order[step], column, total)
+    for row in range(len(nodes)):
+        degree = _gather(graph, nodes[row], graph.ends)
+        for i in range(degree):
+            indices[indptr[row] + i] = numbers[graph.links[graph.ends[i], _TARGET]]
+            weights[indptr[row] + i] = graph.weights[graph.ends[i] >> 1]
+        indptr[row + 1] = indptr[row] + degree

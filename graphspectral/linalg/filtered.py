@@ -1,108 +1,172 @@
-"""Chebyshev-filtered subspace iteration (Zhou and Saad, 2007), for well-connected graphs.
+"""Chebyshev-filtered subspace iteration (Zhou and Saad, 2007).
 
 Each round multiplies the block by a polynomial that is small above the block's own Ritz values
 and grows fast below them, then takes Ritz vectors again.
 """
 
 from collections.abc import Callable, Iterator
-from math import acosh, ceil, log
+from math import ceil, log
+from typing import Any, Generic
 
 import numpy as np
 
 from graphspectral.core.arrays import Array
+from graphspectral.linalg.blocks import padded_width
 from graphspectral.linalg.protocols import AnyBlock, Block, Operator
 from graphspectral.linalg.ritz import Eigenpairs, rayleigh_ritz
 
 _LONG_DEGREE = 40
 
 
-def filtered_rounds(
-    operator: Operator[AnyBlock],
-    block: AnyBlock,
-    k: int,
-    excess: Callable[[Eigenpairs[AnyBlock]], Array],
-    rng: np.random.Generator,
-    ceiling: float | None,
-) -> Iterator[tuple[Eigenpairs[AnyBlock], float]]:
-    """Yield ever better Ritz pairs, each time with an estimate of the products still needed.
+class Filter(Generic[AnyBlock]):
+    """The polynomials in an operator that one block is multiplied by.
 
-    `excess` tells by what factor each of the k wanted residuals is still too large. `ceiling`
-    is None for a random block, and otherwise the highest Ritz value that it is known to have, or 0.
+    They act on *points*: the eigenvalues themselves here, and what a subclass makes of them.
     """
-    cutoff, n_products = 0.4 * operator.bound, 8
-    if ceiling is not None:  # only noise is left, from rounding or from the edges of coarse nodes
-        cutoff = min(max(0.02 * operator.bound, ceiling), 0.99 * operator.bound)
-        n_products = min(24, ceil(_most_growth(block) / growth_rate(0, cutoff, operator.bound)))
-    _filter(operator, block, operator.n_null, cutoff, 0.0, n_products)
-    worst = np.inf
-    while True:
-        pairs = rayleigh_ritz(operator, block, rng)
-        n_products += 1
-        pairs.solver, pairs.n_iterations = "filtered", n_products
-        factors, values = excess(pairs), pairs.values
-        # Without progress, the errors of locked vectors may be what holds the others back.
-        n_locked = int(np.argmax(factors > 1)) if factors.max() < 0.9 * worst else operator.n_null
-        worst = factors.max()
-        most_degree = 2 * n_products + (8 if ceiling is None else 64)
-        # A repeated eigenvalue can fill the block; the cutoff must still lie above it.
-        cutoff = max(values[-1], values[k - 1] + operator.bound / most_degree**2)
-        cutoff = min(cutoff, (values[k - 1] + operator.bound) / 2, 0.99 * operator.bound)
-        rates = np.array([growth_rate(value, cutoff, operator.bound) for value in values[:k]])
-        needed = float((np.log(2 * np.maximum(factors, 0.5)) / rates).max())
-        yield pairs, needed
-        degree = ceil(min(1.08 * needed + 1, most_degree, _most_growth(block) / rates[n_locked]))
-        _filter(operator, block, n_locked, cutoff, values[n_locked], degree)
-        n_products += degree
+
+    name = "filtered"
+    patience = 300
+    """After this many steps, with as many to go, the block is taken to be in a cluster."""
+    _LEAST_DAMPED = 0.5
+
+    def __init__(self, operator: Operator[AnyBlock]) -> None:
+        self.operator = operator
+        self.top = self.points(operator.bound)
+        self.history: list[tuple[float, int]] = []
+
+    def points(self, values: Any) -> Any:
+        """Return where the polynomials see these eigenvalues, in the same order."""
+        return values
+
+    def slopes(self, values: Array) -> Any:
+        """Return the derivative of `points`."""
+        return 1.0
+
+    def width(self, k: int, n_guards: int) -> int:
+        """Return the block's width. Guard vectors come almost free with a product."""
+        return padded_width(k + max(n_guards, 12, min(k, 16 + k // 4)), np.float32)
+
+    def forget(self) -> None:
+        """Get ready for a new random block."""
+        self.history.clear()
+
+    def ritz_points(self, pairs: Eigenpairs[AnyBlock]) -> Array:
+        """Return the points of a block's columns."""
+        return pairs.values
+
+    def growth(self, points: Array) -> Array:
+        """Return the e-folds that eigenvectors at these points have gained so far."""
+        total = np.zeros(len(points))
+        for cutoff, degree in self.history:
+            angles = degree * growth_rate(points, cutoff, self.top)
+            total += np.logaddexp(angles, -angles)
+        return total
+
+    def rounds(
+        self,
+        block: AnyBlock,
+        k: int,
+        excess: Callable[[Eigenpairs[AnyBlock]], Array],
+        rng: np.random.Generator,
+        ceiling: float | None,
+    ) -> Iterator[tuple[Eigenpairs[AnyBlock], float]]:
+        """Yield ever better Ritz pairs, each time with an estimate of the steps still needed.
+
+        `excess` tells by what factor each of the k wanted residuals is still too large. `ceiling`
+        is None for a random block, and otherwise its highest Ritz value if that is known, or 0.
+        """
+        n_steps, worst, n_null = self._begin(block, ceiling), np.inf, self.operator.n_null
+        while True:
+            pairs = self._ritz(block, rng)
+            n_steps += 1
+            pairs.solver, pairs.n_iterations = self.name, n_steps
+            factors, points = excess(pairs), self.ritz_points(pairs)
+            # Without progress, the errors of locked vectors may be what holds the others back.
+            n_locked = int(np.argmax(factors > 1)) if factors.max() < 0.9 * worst else n_null
+            worst = factors.max()
+            most_degree = 2 * n_steps + (8 if ceiling is None else 64)
+            cutoff = self._cutoff(points[k - 1], points[-1], pairs.residuals[k - 1], most_degree)
+            rates = growth_rate(points[:k], cutoff, self.top)
+            needed = float((np.log(2 * np.maximum(factors, 0.5)) / rates).max())
+            yield pairs, needed
+            degree = min(1.08 * needed + 1, most_degree, most_growth(block) / rates[n_locked])
+            n_steps += self._damp(block, n_locked, cutoff, points[:k], ceil(degree))
+
+    def _begin(self, block: AnyBlock, ceiling: float | None) -> int:
+        """Filter a block that has no Ritz values yet, and return the number of steps."""
+        n_null, top = self.operator.n_null, self.top
+        cutoff, degree = 0.4 * top, 8
+        if ceiling is not None:  # only noise is left, from rounding or from coarse nodes' edges
+            cutoff = min(max(0.02 * top, ceiling), 0.99 * top)
+            degree = min(24, ceil(most_growth(block) / growth_rate(0, cutoff, top)))
+        return self._damp(block, n_null, cutoff, np.zeros(n_null + 1), degree)
+
+    def _ritz(self, block: AnyBlock, rng: np.random.Generator) -> Eigenpairs[AnyBlock]:
+        return rayleigh_ritz(self.operator, block, rng)
+
+    def _cutoff(self, wanted: float, highest: float, residual: float, most_degree: int) -> float:
+        """Return the block's highest point, or a higher one if a cluster fills the block."""
+        room = self.top - wanted
+        # What pollutes a vector lies about residual² / error away, and the spread shows the error.
+        pollution = residual**2 / (4 * max(highest - wanted, 1e-15 * abs(wanted), 1e-300))
+        cutoff = max(highest, wanted + min(max(pollution, room / most_degree**2), room / 2))
+        # The top is far from any Ritz value but that of a column which has yet to be filtered.
+        return float(min(cutoff, self.top - max(self._LEAST_DAMPED * room, 0.01 * abs(self.top))))
+
+    def _damp(
+        self, block: AnyBlock, n_locked: int, cutoff: float, wanted: Array, degree: int
+    ) -> int:
+        """Damp what lies above the cutoff in all but the locked columns, and count the steps.
+
+        Locked vectors would grow back from rounding noise, so they are projected out on the way.
+        """
+        operator, locked = self.operator, block[:, :n_locked]
+        steps = self._steps(cutoff, wanted[n_locked:], degree)
+        period = ceil(most_growth(block) / growth_rate(wanted[0], cutoff, self.top))
+
+        def damp_panel(panel: AnyBlock) -> None:
+            current = operator.new_block(panel.shape[1], block.dtype, panel)
+            previous = operator.new_block(panel.shape[1], block.dtype)
+            for done in range(0, len(steps), period):
+                for vectors in (current, previous) if done and n_locked else ():
+                    operator.combine(locked, -operator.gram(locked, vectors), vectors, add=True)
+                current, previous = self._recur(current, previous, steps[done : done + period])
+            operator.assign(panel, current[:, : panel.shape[1]])
+
+        operator.map_panels(damp_panel, block[:, n_locked:])
+        self.history.append((cutoff, degree))
+        return len(steps)
+
+    def _steps(self, cutoff: float, wanted: Array, degree: int) -> Array:
+        steps = chebyshev_steps(cutoff, self.top, wanted[0], degree)
+        # A long recurrence piles up rounding noise at the top of the spectrum; this wipes it off.
+        return np.vstack([steps, *[(-1 / self.top, self.top, 0)] * (2 * (degree > _LONG_DEGREE))])
+
+    def _recur(
+        self, current: AnyBlock, previous: AnyBlock, steps: Array
+    ) -> tuple[AnyBlock, AnyBlock]:
+        return self.operator.recur(current, previous, steps)
 
 
-def _most_growth(block: Block) -> float:
+def most_growth(block: Block) -> float:
     """Columns that outgrow others by more e-folds than this leave too few digits of them."""
     return -0.75 * log(np.finfo(block.dtype).eps)
 
 
-def growth_rate(value: float, cutoff: float, bound: float) -> float:
-    """Return the e-folds that an eigenvector gains on those above the cutoff, with each degree."""
-    return acosh(1 + max(2 * (cutoff - value) / (bound - cutoff), 1e-15))
+def growth_rate(points: Any, cutoff: float, top: float) -> Any:
+    """Return the e-folds that eigenvectors gain on those above the cutoff, with each degree."""
+    return np.arccosh(1 + np.maximum(2 * (cutoff - points) / (top - cutoff), 1e-15))
 
 
-def _filter(
-    operator: Operator[AnyBlock],
-    block: AnyBlock,
-    n_locked: int,
-    cutoff: float,
-    lowest: float,
-    degree: int,
-) -> None:
-    """Damp [cutoff, bound] in all but the locked columns, scaled so that `lowest` keeps its size.
-
-    Locked vectors would grow back from rounding noise, so they are projected out on the way.
-    """
-    steps = chebyshev_steps(cutoff, operator.bound, lowest, degree)
-    period = ceil(_most_growth(block) / growth_rate(0, cutoff, operator.bound))
-    locked = block[:, :n_locked]
-
-    def filter_panel(panel: AnyBlock) -> None:
-        current = operator.new_block(panel.shape[1], block.dtype, panel)
-        previous = operator.new_block(panel.shape[1], block.dtype)
-        for done in range(0, len(steps), period):
-            for vectors in (current, previous) if done and n_locked else ():
-                operator.combine(locked, -operator.gram(locked, vectors), vectors, add=True)
-            current, previous = operator.recur(current, previous, steps[done : done + period])
-        operator.assign(panel, current[:, : panel.shape[1]])
-
-    operator.map_panels(filter_panel, block[:, n_locked:])
-
-
-def chebyshev_steps(cutoff: float, bound: float, lowest: float, degree: int) -> Array:
-    """Return the rows (scale, shift, keep) of the recurrence."""
-    centre, radius = (bound + cutoff) / 2, (bound - cutoff) / 2
-    rate = growth_rate(lowest, cutoff, bound)
+def chebyshev_steps(cutoff: float, top: float, lowest: float, degree: int) -> Array:
+    """Return the recurrence's rows (scale, shift, keep), so that `lowest` keeps its size."""
+    centre, radius = (top + cutoff) / 2, (top - cutoff) / 2
+    rate = growth_rate(lowest, cutoff, top)
     # Tₙ / Tₙ₊₁ at `lowest`, written so that neither overflows.
     tails = 1 + np.exp(-2 * rate * np.arange(degree + 1))
     ratios = np.exp(-rate) * tails[:-1] / tails[1:]
-    steps = np.column_stack(
-        [-2 * ratios / radius, np.full(degree, centre), -np.roll(ratios, 1) * ratios]
-    )
+    steps = np.empty((degree, 3))
+    steps[:, 0], steps[:, 1] = -2 * ratios / radius, centre
+    steps[1:, 2] = -ratios[:-1] * ratios[1:]
     steps[0] = -ratios[0] / radius, centre, 0
-    # A long recurrence piles up rounding noise at the top of the spectrum; this wipes it off.
-    return np.vstack([steps, *[(-1 / bound, bound, 0)] * (2 * (degree > _LONG_DEGREE))])
+    return steps

@@ -59,9 +59,6 @@ class Laplacian:
         self.metric = self.mass / self.mass.sum()
         self.diagonal = (degrees + tau) * self.inverse_mass
         self.bound = float((self.diagonal + degrees * self.inverse_mass).max())
-        # A negative edge gives |w| (yᵢ + yⱼ), which is w (yᵢ − yⱼ) + 2 |w| yᵢ.
-        if self.is_signed:
-            tau = tau + 2 * row_sums(as_csr(*graph[:2], np.minimum(graph.weights, 0)))
         self.ground = tau * self.inverse_mass
         self._stencils: dict[type, Stencil] = {}
         self._work = graph.indptr + _WORK_PER_ROW * np.arange(self.size + 1)
@@ -155,15 +152,26 @@ class Laplacian:
         """Set out to block @ mixture, or add that to it. `out` may be `block`."""
         blocks.combine(block, mixture, out, add)
 
-    def residual_norms(self, block: Array, image: Array, values: Array) -> Array:
-        """Return the length of each column of image − block · values."""
-        return blocks.residual_norms(block, image, values, self.metric)
+    def subtract_multiples(self, block: Array, values: Array, out: Array) -> None:
+        """Take from each column of out its value times the block's column."""
+        blocks.mix_columns(block, -values, out, 1)
+
+    def norms(self, block: Array) -> Array:
+        """Return the length of each column."""
+        return np.sqrt(blocks.column_dots(block, block, self.metric))
+
+    def remove_null(self, block: Array) -> None:
+        """Make the columns orthogonal to the null vector, if there is one."""
+        if self.n_null:
+            block -= self.metric @ block
 
     def _stencil(self, number: type) -> Stencil:
         if number not in self._stencils:
             shares: Array = np.empty(len(self.graph.weights), number)
             over_rows(scale_weights, self.graph, self.inverse_mass, shares)
-            self._stencils[number] = Stencil(*self.graph[:2], shares, self.ground.astype(number))
+            self._stencils[number] = Stencil(
+                *self.graph[:2], shares, self.ground.astype(number), self.is_signed
+            )
         return self._stencils[number]
 
     def _cuts(self, count: int) -> Array:

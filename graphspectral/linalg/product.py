@@ -18,12 +18,13 @@ _EDGES_AHEAD = 32
 
 
 class Stencil(NamedTuple):
-    """(A y)ᵢ = Σ shares (yᵢ − yⱼ) + groundᵢ yᵢ, in the precision of the blocks."""
+    """(A y)ᵢ = Σ |shares| (yᵢ − sign(shares) yⱼ) + groundᵢ yᵢ, in the precision of the blocks."""
 
     indptr: Array
     indices: Array
     shares: Array
     ground: Array
+    is_signed: bool = False
 
 
 @kernel
@@ -79,7 +80,7 @@ def _product(
 def _panel_product(
     stencil: Stencil, block: Array, out: Array, factors: Any, span: Any, zero: Any
 ) -> None:
-    indptr, indices, shares, ground = stencil
+    indptr, indices, shares, ground, is_signed = stencil
     (scale, shift, keep), (start, stop, column) = factors, span
     one, edge = np.uint64(1), np.uint64(indptr[start])  # unsigned, so never checked for wrapping
     for row in range(np.uint64(start), np.uint64(stop)):
@@ -87,7 +88,11 @@ def _panel_product(
         ahead = np.uint64(_EDGES_AHEAD if end + np.uint64(_EDGES_AHEAD) < len(indices) else 0)
         while edge < end:
             prefetch(block, indices[edge + ahead], column, zero)
-            total = total + shares[edge] * (own - load(block, indices[edge], column, zero))
+            other = load(block, indices[edge], column, zero)
+            if is_signed and shares[edge] < 0:
+                total = total - shares[edge] * (own + other)
+            else:
+                total = total + shares[edge] * (own - other)
             edge += one
         total = scale * (total + (ground[row] - shift) * own)
         if keep:

@@ -64,5 +64,8 @@ class Operator(Protocol[AnyBlock]):
     def combine(self, block: AnyBlock, mixture: Array, out: AnyBlock, add: bool = False) -> None:
         """Set out to block @ mixture, or add that to it. `out` may be `block`."""
 
-    def residual_norms(self, block: AnyBlock, image: AnyBlock, values: Array) -> Array:
-        """Return the length of each column of image − block · values."""
+    def subtract_multiples(self, block: AnyBlock, values: Array, out: AnyBlock) -> None:
+        """Take from each column of out its value times the block's column."""
+
+    def norms(self, block: AnyBlock) -> Array:
+        """Return the length of each column."""

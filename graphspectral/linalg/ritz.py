@@ -1,4 +1,4 @@
-"""The best eigenpairs within a block of vectors, and how far they can be from the true ones."""
+"""The best eigenpairs within a block of vectors."""
 
 from dataclasses import dataclass
 from typing import Generic
@@ -42,6 +42,14 @@ def rayleigh_ritz(
     operator: Operator[AnyBlock], block: AnyBlock, rng: np.random.Generator
 ) -> Eigenpairs[AnyBlock]:
     """Turn the block, in place, into the Ritz vectors of its span. A null vector stays first."""
+    values, residuals = ritz_residuals(operator, block, rng)
+    return Eigenpairs(values, block, operator.norms(residuals))
+
+
+def ritz_residuals(
+    operator: Operator[AnyBlock], block: AnyBlock, rng: np.random.Generator
+) -> tuple[Array, AnyBlock]:
+    """Do as `rayleigh_ritz`, and return the values and the block of residual vectors."""
     mixture = _orthonormalizer(operator, block, rng)
     image = operator.new_block(block.shape[1], block.dtype)
     operator.apply(block, image)
@@ -52,7 +60,8 @@ def rayleigh_ritz(
     free[:] = free @ rotation
     operator.combine(block, mixture, block)
     operator.combine(image, mixture, image)
-    return Eigenpairs(values, block, operator.residual_norms(block, image, values))
+    operator.subtract_multiples(block, values, image)
+    return values, image
 
 
 def _orthonormalizer(
@@ -79,14 +88,3 @@ def _orthonormalizer(
         if failed and attempt >= 2:  # not even rounding noise is left of this column
             operator.randomize(block, failed - 1, rng)
     return inverse / lengths[:, None]
-
-
-def error_bounds(values: Array, residuals: Array) -> Array:
-    """Bound each Ritz value's error by its residual, or by residual² / gap where that is less.
-
-    The gap ends at the highest point that the block has resolved. A block that grew from random
-    vectors holds every eigenvector below that point, so none was skipped; and inside a cluster
-    that is wider than the block there is no gap, so that only the residual itself will do.
-    """
-    gaps = np.maximum((values - residuals).max() - values, residuals)
-    return residuals * np.divide(residuals, gaps, out=np.zeros(len(gaps)), where=gaps > 0)

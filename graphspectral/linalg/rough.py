@@ -8,7 +8,7 @@ from graphspectral.core.arrays import Array
 from graphspectral.core.components import find_components
 from graphspectral.linalg.blocks import padded_width
 from graphspectral.linalg.dense import dense_eigenpairs, dense_is_cheaper
-from graphspectral.linalg.filtered import filtered_rounds
+from graphspectral.linalg.filtered import Filter
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.protocols import AnyBlock, Operator
 from graphspectral.linalg.ritz import Eigenpairs
@@ -53,7 +53,7 @@ def rough_block(
 
     dtype = np.float32 if operator.fits_float32 else float
     block = operator.start_block(width or _width(k), dtype, known, rng)
-    for pairs, _ in filtered_rounds(operator, block, k, excess, rng, None if known is None else 0):
+    for pairs, _ in Filter(operator).rounds(block, k, excess, rng, None if known is None else 0):
         if excess(pairs).max() <= 1 or pairs.n_iterations > _MOST_PRODUCTS:
             break
     return pairs

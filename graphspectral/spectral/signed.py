@@ -26,9 +26,10 @@ def signed_solutions(
     against = camps[sources] * camps[targets] * graph.adjacency.data < 0
     frustrated = np.unique(components.labels[sources[against]])
     solved = []
-    for members in map(components.members, frustrated.tolist()):
+    for component in frustrated.tolist():
+        members, depth = components.members(component), components.depths[component]
         operator = Laplacian(subgraph(graph.csr, members), normalized=normalized)
-        solved.append(solve_connected(operator, members, k, tol, rng))
+        solved.append(solve_connected(operator, members, k, tol, rng, depth))
     members = np.flatnonzero(~np.isin(components.labels, frustrated))
     if len(members):
         plain = Graph(abs(graph.adjacency[members][:, members]), range(len(members)))

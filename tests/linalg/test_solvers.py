@@ -8,8 +8,8 @@ import pytest
 from scipy.sparse.linalg import eigsh
 
 import graphspectral as gs
-from graphspectral.linalg import eigensolver, search
-from graphspectral.linalg.elimination import Factor
+from graphspectral.linalg import eigensolver
+from graphspectral.linalg.factor import Factor
 from graphspectral.linalg.operator import Laplacian
 from tests.families import dense_laplacian, weighted
 
@@ -102,11 +102,10 @@ def test_the_method_follows_from_the_graph():
 def test_fill_stays_small_on_an_expander():
     graph = gs.planted_partition(20_000, 1).largest_component()
     factor = Factor(Laplacian(graph.csr), 1e-9, 0)
-    assert len(factor.indices) < 10 * graph.n_edges  # an exact factor has 400 times as many
+    assert factor.n_entries < 10 * graph.n_edges  # an exact factor has 400 times as many
 
 
 def test_a_spent_budget_says_what_was_reached(monkeypatch):
-    monkeypatch.setattr(eigensolver, "_MOST_ATTEMPTS", 1)
-    monkeypatch.setattr(search, "_MOST_PRODUCTS", 1)
-    with pytest.raises(gs.ConvergenceError, match=r"relative error of up to .* larger tol"):
+    monkeypatch.setattr(eigensolver._MatrixSearch, "most_steps", 1)
+    with pytest.raises(gs.ConvergenceError, match=r"not certain to .* larger tol"):
         gs.spectrum(nx.random_regular_graph(6, 8000, 0), 8)
