@@ -140,11 +140,8 @@ class ShardedLaplacian:
         for first in range(0, block.shape[1], 64):
             task(block[:, first : first + 64])
 
-    def gram(self, left: Sharded, right: Sharded) -> Array:
-        def shard_gram(piece: Any, block: Array, metric: Array) -> Array:
-            return blocks.gram(columns_of(piece), block, metric)
-
-        grams = self.grid.each(shard_gram, left.pieces, right.shards, self.metric)
+    def gram(self, left: Sharded, right: Sharded, symmetric: bool = False) -> Array:
+        grams = self.grid.each(blocks.gram, left.shards, right.shards, self.metric, symmetric)
         return np.sum(self.grid.gather(grams), axis=0)
 
     def combine(self, block: Sharded, mixture: Array, out: Sharded, add: bool = False) -> None:
@@ -173,7 +170,9 @@ def _stencil(tile: sp.csr_array, scale: float, number: type) -> Stencil:
     """The ground cancels each row's own entry, which leaves minus the plain product."""
     indptr, indices, weights, _ = as_csr(tile.indptr, tile.indices, tile.data)
     shares, ground = weights / scale, -tile.sum(axis=1) / scale
-    return Stencil(indptr, indices, shares.astype(number), ground.astype(number))
+    return Stencil(
+        indptr, indices, shares.astype(number), np.ones(len(ground), number), ground.astype(number)
+    )
 
 
 def _tile_products(stencils: list[Stencil], shards: list[Array]) -> Array:
@@ -224,5 +223,5 @@ def _combined(piece: Any, mixture: Array, added: Array | None) -> Array:
         out = blocks.new_block(len(source), width, source.dtype)
     else:
         out = whole_block(added)
-    blocks.combine(source, mixture, out[:, :width], add=added is not None)
+    blocks.combine(np.ascontiguousarray(source), mixture, out, add=added is not None)
     return out

@@ -1,17 +1,21 @@
 """Dense work on tall blocks of vectors, a cache-sized chunk of rows at a time."""
 
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.linalg.simd import CACHE_LINE, load, store, zeros
-from graphspectral.runtime.kernels import kernel, scramble
+from graphspectral.linalg.simd import CACHE_LINE, entry, load, store, zeros
+from graphspectral.runtime.kernels import kernel, scramble, subroutine
 from graphspectral.runtime.threads import in_parallel
+
+Result = TypeVar("Result")
 
 _CHUNK_VALUES = 2**17
 _TILE_ROWS = 128
+_RANGE_BYTES, _MOST_RANGES = 2**21, 32
 
 
 def padded_width(width: int, dtype: Any) -> int:
@@ -45,69 +49,69 @@ def row_chunks(block: Array) -> list[slice]:
     ]
 
 
-def _tiles(*chunks: Array) -> list[Array]:
-    """View chunks as stacks of small matrices, which OpenBLAS multiplies without repacking."""
-    n_tiles, rest = divmod(len(chunks[0]), _TILE_ROWS)
-    if rest or max(chunk.shape[1] for chunk in chunks) > _TILE_ROWS:
-        return [chunk[None] for chunk in chunks]
-    return [chunk.reshape(n_tiles, _TILE_ROWS, chunk.shape[1]) for chunk in chunks]
+def _over_ranges(task: Callable[[slice], Result], block: Array, n_passes: int = 1) -> list[Result]:
+    """Share out ranges of rows that are each worth a thread. The shape alone sets them."""
+    count = min(block.nbytes * n_passes // _RANGE_BYTES, _MOST_RANGES)
+    if count < 2:
+        return [task(slice(None))]
+    ends = np.arange(count + count % 2 + 1) * len(block) // (count + count % 2)
+    return in_parallel(task, [slice(*pair) for pair in pairwise(ends.tolist())])
 
 
 def copy_columns(source: Array, out: Array) -> None:
     """Copy a block into the first columns of another."""
     width = source.shape[1]
-    in_parallel(lambda rows: np.copyto(out[rows, :width], source[rows]), row_chunks(out))
+    _over_ranges(lambda rows: np.copyto(out[rows, :width], source[rows]), out)
 
 
-def gram(left: Array, right: Array, metric: Array) -> Array:
-    """Return leftᵀ diag(metric) right, adding the chunks in float64. `right` is a whole block."""
+def gram(left: Array, right: Array, metric: Array, symmetric: bool = False) -> Array:
+    """Return leftᵀ diag(metric) right in float64. If `symmetric`, its lower half is mirrored."""
 
-    def chunk_gram(rows: slice) -> Array:
-        weighted = np.zeros_like(right[rows])
-        add_scaled_rows(right[rows], metric[rows], weighted)
-        first, second = _tiles(left[rows], weighted)
-        return (first.transpose(0, 2, 1) @ second).sum(axis=0)
+    def range_gram(rows: slice) -> Array:
+        total = np.zeros((left.shape[1], right.shape[1]))
+        tile, weighted = np.zeros(total.shape, left.dtype), empty_block(_TILE_ROWS, 1, left.dtype)
+        _add_gram(left[rows], right[rows], metric[rows], symmetric, weighted, tile, total)
+        return total
 
-    return np.array(in_parallel(chunk_gram, row_chunks(right))).sum(axis=0, dtype=np.float64)
+    total: Array = sum(_over_ranges(range_gram, right, left.shape[1] // 8))  # type: ignore[assignment]
+    return np.where(np.tri(len(total), dtype=bool), total, total.T) if symmetric else total
 
 
 def combine(block: Array, mixture: Array, out: Array, add: bool = False) -> None:
     """Set out to block @ mixture, or add that to it. `out` may be `block`."""
-    mixture = np.ascontiguousarray(mixture, block.dtype)
+    padded = new_block(len(mixture), out.shape[1], out.dtype)
+    padded[:, : mixture.shape[1]] = mixture
 
-    def combine_chunk(rows: slice) -> None:
-        source, target = _tiles(block[rows], out[rows])
-        if add:
-            target += source @ mixture
-        else:
-            np.matmul(source, mixture, out=target)
+    def combine_range(rows: slice) -> None:
+        _combine(block[rows], padded, out[rows], add, empty_block(4, out.shape[1], out.dtype))
 
-    in_parallel(combine_chunk, row_chunks(out))
+    _over_ranges(combine_range, out, block.shape[1] // 8)
 
 
 def column_dots(left: Array, right: Array, metric: Array) -> Array:
-    """Return the diagonal of `gram`, for two whole blocks."""
+    """Return the diagonal of `gram`."""
 
-    def chunk_dots(rows: slice) -> Array:
-        dots = np.empty((1, left.shape[1]), left.dtype)
-        _column_dots(left[rows], right[rows], metric[rows], dots)
+    def range_dots(rows: slice) -> Array:
+        dots = np.zeros((1, left.shape[1]), left.dtype)
+        _add_column_dots(left[rows], right[rows], metric[rows], dots)
         return dots[0]
 
-    return np.asarray(np.sum(in_parallel(chunk_dots, row_chunks(left)), axis=0, dtype=np.float64))
+    return np.asarray(np.sum(_over_ranges(range_dots, left), axis=0, dtype=np.float64))
 
 
 def mix_columns(block: Array, scales: Any, out: Array, keeps: Any) -> None:
     """Set out to scales · block + keeps · out, given a number or one for each column."""
     factors = np.empty((2, block.shape[1]), block.dtype)
     factors[0], factors[1] = scales, keeps
-    in_parallel(lambda rows: _mix_columns(block[rows], factors, out[rows]), row_chunks(out))
+    _over_ranges(lambda rows: _mix_columns(block[rows], factors, out[rows]), out)
 
 
 def randomize(block: Array, first: int, scales: Array, seed: int) -> None:
     """Fill the columns from `first` on with noise of deviation scales[row], set by position."""
-    in_parallel(
-        lambda rows: _fill_noise(block, first, scales, seed, rows.start, rows.stop),
-        row_chunks(block),
+    _over_ranges(
+        lambda rows: _fill_noise(block, first, scales, seed, *rows.indices(len(block))[:2]),
+        block,
+        2,
     )
 
 
@@ -122,14 +126,69 @@ def add_scaled_rows(block: Array, scales: Array, out: Array) -> None:
 
 
 @kernel
-def _column_dots(left: Array, right: Array, metric: Array, dots: Array) -> None:
+def _add_gram(
+    left: Array, right: Array, metric: Array, symmetric: bool, weighted: Array, tile: Array,
+    total: Array,
+) -> None:  # fmt: skip
+    """Sum each tile in registers, four rows of the result at a time, and the tiles in float64."""
+    line = zeros(right, 1)
+    for start in range(0, len(left), _TILE_ROWS):
+        rows = left[start : start + _TILE_ROWS]
+        for column in range(0, right.shape[1], CACHE_LINE // right.itemsize):
+            for row in range(len(rows)):
+                values = load(right, start + row, column, line)
+                store(weighted, row, 0, metric[start + row] * values)
+            for i in range(column if symmetric else 0, left.shape[1], 4):
+                first = second = third = fourth = line
+                for row in range(len(rows)):
+                    values = load(weighted, row, 0, line)
+                    first = first + entry(rows, row, i) * values
+                    second = second + entry(rows, row, i + 1) * values
+                    third = third + entry(rows, row, i + 2) * values
+                    fourth = fourth + entry(rows, row, i + 3) * values
+                _store_rows(tile, i, column, (first, second, third, fourth))
+        for i in range(total.shape[0]):
+            for j in range(total.shape[1]):
+                total[i, j] += tile[i, j]
+
+
+@kernel
+def _combine(block: Array, mixture: Array, out: Array, add: bool, tile: Array) -> None:
+    """Make four rows at a time in `tile`; at the end of the block the last row stands in."""
+    line, last = zeros(out, 1), len(out) - 1
+    for row in range(0, len(out), 4):
+        others = min(row + 1, last), min(row + 2, last), min(row + 3, last)
+        for column in range(0, out.shape[1], CACHE_LINE // out.itemsize):
+            first = second = third = fourth = line
+            for i in range(len(mixture)):
+                values = load(mixture, i, column, line)
+                first = first + entry(block, row, i) * values
+                second = second + entry(block, others[0], i) * values
+                third = third + entry(block, others[1], i) * values
+                fourth = fourth + entry(block, others[2], i) * values
+            _store_rows(tile, 0, column, (first, second, third, fourth))
+        for i in range(min(4, len(out) - row)):
+            for column in range(0, out.shape[1], CACHE_LINE // out.itemsize):
+                earlier = load(out, row + i, column, line) if add else line
+                store(out, row + i, column, earlier + load(tile, i, column, line))
+
+
+@subroutine
+def _store_rows(block: Array, row: int, column: int, lines: Any) -> None:
+    for i in range(len(lines)):
+        store(block, row + i, column, lines[i])
+
+
+@kernel
+def _add_column_dots(left: Array, right: Array, metric: Array, dots: Array) -> None:
     line = zeros(left, 1)
-    for column in range(0, left.shape[1], CACHE_LINE // left.itemsize):
-        total = line
-        for row in range(len(left)):
-            weighted = metric[row] * load(left, row, column, line)
-            total = total + weighted * load(right, row, column, line)
-        store(dots, 0, column, total)
+    for start in range(0, len(left), _TILE_ROWS):
+        for column in range(0, left.shape[1], CACHE_LINE // left.itemsize):
+            total = line
+            for row in range(start, min(start + _TILE_ROWS, len(left))):
+                weighted = metric[row] * load(left, row, column, line)
+                total = total + weighted * load(right, row, column, line)
+            store(dots, 0, column, load(dots, 0, column, line) + total)
 
 
 @kernel

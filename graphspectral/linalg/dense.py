@@ -4,6 +4,7 @@ import numpy as np
 import scipy.linalg
 
 from graphspectral.core.arrays import Array, Csr
+from graphspectral.linalg import blocks
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.ritz import GRADE, Eigenpairs, graded_eigh
 from graphspectral.runtime.memory import check_fits
@@ -36,13 +37,13 @@ def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:
     image = operator.new_block(count, np.float64)
     operator.apply(block, image)
     # LAPACK's errors are absolute, so the tiny eigenvalues are taken again from edge differences.
-    energies = operator.gram(block, image) if values[0] < GRADE else None
-    all_values = np.einsum("i,ij,ij->j", operator.metric, block, image)
-    if energies is not None:
-        free = slice(n_null, count)
-        all_values[free], rotation = graded_eigh((energies + energies.T)[free, free] / 2)
-        for columns in (block[:, free], image[:, free]):
-            operator.combine(columns, rotation, columns)
+    all_values = blocks.column_dots(block, image, operator.metric)
+    if values[0] < GRADE:
+        free, mixture = slice(n_null, count), np.eye(block.shape[1])
+        energies = operator.gram(block, image, symmetric=True)[free, free]
+        all_values[free], mixture[free, free] = graded_eigh(energies)
+        for columns in (block, image):
+            operator.combine(columns, mixture, columns)
     operator.subtract_multiples(block, all_values, image)
     residuals = operator.norms(image)
     return Eigenpairs(all_values[:count], block[:, :count], residuals[:count], "dense")

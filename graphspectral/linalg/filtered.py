@@ -16,6 +16,7 @@ from graphspectral.linalg.protocols import AnyBlock, Block, Operator
 from graphspectral.linalg.ritz import Eigenpairs, rayleigh_ritz
 
 _LONG_DEGREE = 40
+G = [6, 0.4]
 
 
 class Filter(Generic[AnyBlock]):
@@ -44,7 +45,7 @@ class Filter(Generic[AnyBlock]):
 
     def width(self, k: int, n_guards: int) -> int:
         """Return the block's width. Guard vectors come almost free with a product."""
-        return padded_width(k + max(n_guards, 12, min(k, 16 + k // 4)), np.float32)
+        return padded_width(k + max(n_guards, G[0], int(k * G[1])), np.float32)
 
     def forget(self) -> None:
         """Get ready for a new random block."""
@@ -53,6 +54,10 @@ class Filter(Generic[AnyBlock]):
     def ritz_points(self, pairs: Eigenpairs[AnyBlock]) -> Array:
         """Return the points of a block's columns."""
         return pairs.values
+
+    def residuals(self, pairs: Eigenpairs[AnyBlock]) -> Array:
+        """Return the residuals of the latest pairs, in the units of the points."""
+        return pairs.residuals
 
     def growth(self, points: Array) -> Array:
         """Return the e-folds that eigenvectors at these points have gained so far."""
@@ -85,7 +90,9 @@ class Filter(Generic[AnyBlock]):
             n_locked = int(np.argmax(factors > 1)) if factors.max() < 0.9 * worst else n_null
             worst = factors.max()
             most_degree = 2 * n_steps + (8 if ceiling is None else 64)
-            cutoff = self._cutoff(points[k - 1], points[-1], pairs.residuals[k - 1], most_degree)
+            cutoff = self._cutoff(
+                points[k - 1], points[-1], self.residuals(pairs)[k - 1], most_degree
+            )
             rates = growth_rate(points[:k], cutoff, self.top)
             needed = float((np.log(2 * np.maximum(factors, 0.5)) / rates).max())
             yield pairs, needed
@@ -120,9 +127,11 @@ class Filter(Generic[AnyBlock]):
 
         Locked vectors would grow back from rounding noise, so they are projected out on the way.
         """
-        operator, locked = self.operator, block[:, :n_locked]
+        operator = self.operator
         steps = self._steps(cutoff, wanted[n_locked:], degree)
         period = ceil(most_growth(block) / growth_rate(wanted[0], cutoff, self.top))
+        if n_locked and period < len(steps):
+            locked = operator.new_block(n_locked, block.dtype, block[:, :n_locked])
 
         def damp_panel(panel: AnyBlock) -> None:
             current = operator.new_block(panel.shape[1], block.dtype, panel)

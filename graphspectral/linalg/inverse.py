@@ -48,6 +48,9 @@ class InverseFilter(Filter[Array]):
         points[: self.operator.n_null] = points[self.operator.n_null]  # solves leave it out
         return np.asarray(points)
 
+    def residuals(self, pairs: Eigenpairs[Array]) -> Array:
+        return self._residuals
+
     def growth(self, points: Array) -> Array:
         return super().growth(points) + self._n_plain * np.log(-points)
 
@@ -64,7 +67,8 @@ class InverseFilter(Filter[Array]):
         solved = self.operator.new_block(block.shape[1], float)
         self.factor.solve(residuals, solved)
         energies = blocks.column_dots(residuals, solved, self.operator.metric)
-        return Eigenpairs(values, block, np.sqrt(abs(energies * self.points(values) ** 3)))
+        self._residuals = np.sqrt(abs(energies * self.points(values) ** 3))
+        return Eigenpairs(values, block, self.operator.norms(residuals))
 
     def _steps(self, cutoff: float, wanted: Array, degree: int) -> Array:
         # An error of ε in each solve lets what should be damped grow by √ε a step.

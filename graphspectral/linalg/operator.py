@@ -51,7 +51,7 @@ class Laplacian:
         if not 1e-100 < (largest := mass.max()) < 1e100:
             graph = as_csr(*graph[:2], graph.weights / largest)
             degrees, tau, mass = degrees / largest, tau / largest, mass / largest
-        self.is_signed = bool(graph.weights.min(initial=0) < 0)
+        self.is_signed = bool(graph.weights[: 1 if graph.is_even else None].min(initial=0) < 0)
         self.graph, self.size = graph, graph.size
         self.n_null = int(not (np.any(tau) or self.is_signed))
         self.mass = np.maximum(mass, np.finfo(float).tiny * max(1, mass.sum()))
@@ -144,9 +144,9 @@ class Laplacian:
             for panel in panels:
                 task(panel)
 
-    def gram(self, left: Array, right: Array) -> Array:
+    def gram(self, left: Array, right: Array, symmetric: bool = False) -> Array:
         """Return the inner products of all pairs of columns, in float64."""
-        return blocks.gram(left, right, self.metric)
+        return blocks.gram(left, right, self.metric, symmetric)
 
     def combine(self, block: Array, mixture: Array, out: Array, add: bool = False) -> None:
         """Set out to block @ mixture, or add that to it. `out` may be `block`."""
@@ -167,11 +167,15 @@ class Laplacian:
 
     def _stencil(self, number: type) -> Stencil:
         if number not in self._stencils:
-            shares: Array = np.empty(len(self.graph.weights), number)
-            over_rows(scale_weights, self.graph, self.inverse_mass, shares)
-            self._stencils[number] = Stencil(
-                *self.graph[:2], shares, self.ground.astype(number), self.is_signed
-            )
+            graph, is_even = self.graph, self.graph.is_even and not self.is_signed
+            shares: Array = np.empty(0 if is_even else len(graph.weights), number)
+            if is_even:
+                scales = self.inverse_mass * graph.weights[:1].sum()
+            else:  # scaled before they are rounded, since a weight may be out of float32's range
+                scales = np.ones(self.size)
+                over_rows(scale_weights, graph, self.inverse_mass, shares)
+            terms = scales.astype(number), self.ground.astype(number)
+            self._stencils[number] = Stencil(*graph[:2], shares, *terms)
         return self._stencils[number]
 
     def _cuts(self, count: int) -> Array:

@@ -18,13 +18,14 @@ _EDGES_AHEAD = 32
 
 
 class Stencil(NamedTuple):
-    """(A y)ᵢ = Σ |shares| (yᵢ − sign(shares) yⱼ) + groundᵢ yᵢ, in the precision of the blocks."""
+    """(A y)ᵢ = scalesᵢ Σ |shares| (yᵢ − sign(shares) yⱼ) + groundᵢ yᵢ, in the blocks' precision."""
 
     indptr: Array
     indices: Array
     shares: Array
+    """Empty if all are 1."""
+    scales: Array
     ground: Array
-    is_signed: bool = False
 
 
 @kernel
@@ -80,21 +81,39 @@ def _product(
 def _panel_product(
     stencil: Stencil, block: Array, out: Array, factors: Any, span: Any, zero: Any
 ) -> None:
-    indptr, indices, shares, ground, is_signed = stencil
     (scale, shift, keep), (start, stop, column) = factors, span
-    one, edge = np.uint64(1), np.uint64(indptr[start])  # unsigned, so never checked for wrapping
     for row in range(np.uint64(start), np.uint64(stop)):
-        own, total, end = load(block, row, column, zero), zero, np.uint64(indptr[row + one])
-        ahead = np.uint64(_EDGES_AHEAD if end + np.uint64(_EDGES_AHEAD) < len(indices) else 0)
+        own = load(block, row, column, zero)
+        total = stencil.scales[row] * _differences(stencil, block, row, column, own, zero)
+        total = scale * (total + (stencil.ground[row] - shift) * own)
+        if keep:
+            total = total + keep * load(out, row, column, zero)
+        store(out, row, column, total)
+
+
+@subroutine
+def _differences(stencil: Stencil, block: Array, row: Any, column: int, own: Any, zero: Any) -> Any:
+    indptr, indices, shares = stencil.indptr, stencil.indices, stencil.shares
+    one, two = np.uint64(1), np.uint64(2)  # unsigned, so never checked for wrapping
+    edge, end, total = np.uint64(indptr[row]), np.uint64(indptr[row + one]), zero
+    ahead = np.uint64(_EDGES_AHEAD if end + np.uint64(_EDGES_AHEAD) < len(indices) else 0)
+    if len(shares):
         while edge < end:
             prefetch(block, indices[edge + ahead], column, zero)
             other = load(block, indices[edge], column, zero)
-            if is_signed and shares[edge] < 0:
+            if shares[edge] < 0:
                 total = total - shares[edge] * (own + other)
             else:
                 total = total + shares[edge] * (own - other)
             edge += one
-        total = scale * (total + (ground[row] - shift) * own)
-        if keep:
-            total = total + keep * load(out, row, column, zero)
-        store(out, row, column, total)
+        return total
+    while edge + one < end:  # two at a time, since each sum waits for the last
+        prefetch(block, indices[edge + ahead], column, zero)
+        prefetch(block, indices[edge + ahead + one], column, zero)
+        first = own - load(block, indices[edge], column, zero)
+        total = total + (first + (own - load(block, indices[edge + one], column, zero)))
+        edge += two
+    if edge < end:
+        prefetch(block, indices[edge + ahead], column, zero)
+        total = total + (own - load(block, indices[edge], column, zero))
+    return total

@@ -9,7 +9,7 @@ from graphspectral.core.arrays import Array
 
 
 class Block(Protocol):
-    """A tall matrix with a row a node. The solver only slices whole columns."""
+    """A tall matrix with a row a node. A slice of its columns is only ever copied."""
 
     @property
     def shape(self) -> tuple[int, ...]: ...
@@ -58,8 +58,8 @@ class Operator(Protocol[AnyBlock]):
     def map_panels(self, task: Callable[[AnyBlock], None], block: AnyBlock) -> None:
         """Run a task on each panel of columns, cut to the width that multiplies fastest."""
 
-    def gram(self, left: AnyBlock, right: AnyBlock) -> Array:
-        """Return the inner products of all pairs of columns, in float64."""
+    def gram(self, left: AnyBlock, right: AnyBlock, symmetric: bool = False) -> Array:
+        """Return the inner products of all pairs of columns in float64, mirrored if `symmetric`."""
 
     def combine(self, block: AnyBlock, mixture: Array, out: AnyBlock, add: bool = False) -> None:
         """Set out to block @ mixture, or add that to it. `out` may be `block`."""

@@ -53,10 +53,10 @@ def ritz_residuals(
     mixture = _orthonormalizer(operator, block, rng)
     image = operator.new_block(block.shape[1], block.dtype)
     operator.apply(block, image)
-    energies = operator.gram(block, image)
+    energies = operator.gram(block, image, symmetric=True)
     free = mixture[:, operator.n_null :]
     values = np.zeros(block.shape[1])
-    values[operator.n_null :], rotation = graded_eigh(free.T @ (energies + energies.T) @ free / 2)
+    values[operator.n_null :], rotation = graded_eigh(free.T @ energies @ free)
     free[:] = free @ rotation
     operator.combine(block, mixture, block)
     operator.combine(image, mixture, image)
@@ -74,7 +74,7 @@ def _orthonormalizer(
     """
     epsilon, width = float(np.finfo(block.dtype).eps), block.shape[1]
     for attempt in range(_MOST_PASSES):
-        overlaps = operator.gram(block, block)
+        overlaps = operator.gram(block, block, symmetric=True)
         lengths = np.sqrt(np.maximum(overlaps.diagonal(), np.finfo(float).tiny))
         overlaps /= np.outer(lengths, lengths)
         factor, failed = dpotrf(overlaps)

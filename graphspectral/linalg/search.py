@@ -78,6 +78,8 @@ class Search(Generic[AnyBlock]):
             if self.changes_course(pairs, needed):
                 return None
             shortfall = self.shortfall
+        if self.dtype == np.float64:
+            return replace(pairs, n_iterations=self.n_iterations)
         polished = rayleigh_ritz(self.operator, self._start_block(self.k, np.float64), self.rng)
         return replace(polished, solver=pairs.solver, n_iterations=self.n_iterations)
 
@@ -122,7 +124,7 @@ class Search(Generic[AnyBlock]):
         self._factors = np.zeros(self.k)
         self._factors[n_null:] = excess_residuals(
             chebyshev.ritz_points(pairs)[n_null:],
-            pairs.residuals[n_null:],
+            chebyshev.residuals(pairs)[n_null:],
             allowed,
             chebyshev.growth,
             self.operator.size / len(pairs.values),

@@ -1,6 +1,6 @@
 """SIMD values for numba kernels.
 
-Plain numba loops keep a running row sum in memory. `Lanes` is an LLVM vector, which stays in
+Plain numba loops keep a running row sum in memory. `Lanes` holds LLVM vectors, which stay in
 registers on any processor that LLVM targets. Kernels add, subtract and scale it like a number.
 """
 
@@ -19,18 +19,20 @@ CACHE_LINE = 64
 
 
 class Lanes(types.Type):
-    """The numba type of `count` floats that are worked on at once."""
+    """The numba type of some cache lines of floats that are worked on at once."""
 
-    def __init__(self, dtype: types.Float, count: int) -> None:
-        self.dtype, self.count = dtype, count
-        super().__init__(f"Lanes({dtype}, {count})")
+    def __init__(self, dtype: types.Float, n_lines: int) -> None:
+        self.dtype, self.n_lines = dtype, n_lines
+        super().__init__(f"Lanes({dtype}, {n_lines})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         scalar = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(scalar, lanes.count))
+        # A vector a line: LLVM takes apart a single one whose length is no power of two.
+        line = ir.VectorType(scalar, CACHE_LINE * 8 // lanes.dtype.bitwidth)
+        super().__init__(manager, lanes, ir.ArrayType(line, lanes.n_lines))
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -46,7 +48,7 @@ def zeros(_typing: Any, block: Any, lines: Any) -> Any:
     """Return zeros of the block's precision that fill a literal number of cache lines."""
     if not isinstance(lines, types.IntegerLiteral):
         return None
-    lanes = Lanes(block.dtype, lines.literal_value * CACHE_LINE * 8 // block.dtype.bitwidth)
+    lanes = Lanes(block.dtype, lines.literal_value)
     return lanes(block, lines), lambda context, *_: context.get_constant_null(lanes)
 
 
@@ -59,6 +61,16 @@ def load(_typing: Any, block: Any, row: Any, column: Any, like: Any) -> Any:
         return builder.load(builder.bitcast(address, args[3].type.as_pointer()), align=4)
 
     return like(block, row, column, like), generate
+
+
+@intrinsic
+def entry(_typing: Any, block: Any, row: Any, column: Any) -> Any:
+    """Return block[row, column] without the checks for a negative index."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args))
+
+    return block.dtype(block, row, column), generate
 
 
 @intrinsic
@@ -79,7 +91,7 @@ def prefetch(_typing: Any, block: Any, row: Any, column: Any, like: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         start = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
-        for offset in range(0, like.count * like.dtype.bitwidth // 8, CACHE_LINE):
+        for offset in range(0, like.n_lines * CACHE_LINE, CACHE_LINE):
             emit_prefetch(builder, builder.gep(start, [ir.IntType(32)(offset)]))
         return context.get_dummy_value()
 
@@ -92,13 +104,19 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def lanewise(_typing: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            first, second = args
-            if not isinstance(left, Lanes):
-                number = context.cast(builder, first, left, right.dtype)
-                first = builder.insert_element(second, number, ir.IntType(32)(0))
-                lane_zero = ir.Constant(ir.VectorType(ir.IntType(32), right.count), None)
-                first = builder.shuffle_vector(first, first, lane_zero)
-            return getattr(builder, instruction)(first, second, flags=["contract"])
+            result = args[1]
+            for i in range(right.n_lines):
+                second = builder.extract_value(args[1], i)
+                if isinstance(left, Lanes):
+                    first = builder.extract_value(args[0], i)
+                else:
+                    number = context.cast(builder, args[0], left, right.dtype)
+                    first = builder.insert_element(second, number, ir.IntType(32)(0))
+                    lane_zero = ir.Constant(ir.VectorType(ir.IntType(32), second.type.count), None)
+                    first = builder.shuffle_vector(first, first, lane_zero)
+                line = getattr(builder, instruction)(first, second, flags=["contract"])
+                result = builder.insert_value(result, line, i)
+            return result
 
         return right(left, right), generate
 
