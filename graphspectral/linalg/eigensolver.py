@@ -15,8 +15,6 @@ from graphspectral.linalg.search import Search
 from graphspectral.runtime.memory import check_fits
 from graphspectral.runtime.progress import progress
 
-# A factor and its iterations cost about this many filter products.
-_FACTOR_COST = 1200
 # Below this share of the spectrum's width, preconditioning gains more than it costs.
 _STIFF = 2e-3
 _MOST_DENSE_RESCUE = 6000
@@ -46,7 +44,15 @@ def _first_method(operator: Laplacian, k: int, tol: float, depth: int) -> str:
     # On a mesh λ is about k / depth², and the filter's degree goes with 1 / √λ.
     n_products = depth / math.sqrt(k) * math.log(10 / tol) / 3.5
     is_treelike = len(operator.graph.indices) < 2.1 * operator.size  # then a factor is exact
-    return "preconditioned" if n_products > _FACTOR_COST or is_treelike else "filtered"
+    return "preconditioned" if n_products > _factor_cost(operator) or is_treelike else "filtered"
+
+
+def _factor_cost(operator: Laplacian) -> int:
+    """Return how many products cost as much as a factor and its iterations.
+
+    Where the mean degree is about 3 or less, most nodes are eliminated with no fill.
+    """
+    return 250 if len(operator.graph.indices) < 3.5 * operator.size else 1200
 
 
 class _MatrixSearch(Search[Array]):
@@ -55,7 +61,7 @@ class _MatrixSearch(Search[Array]):
     operator: Laplacian
     method: str
     depth: int
-    most_steps = 60_000
+    most_effort = 200_000
 
     def attempt(self) -> Eigenpairs[Array] | None:
         operator = self.operator
@@ -73,10 +79,11 @@ class _MatrixSearch(Search[Array]):
     def changes_course(self, pairs: Eigenpairs[Array], needed: float) -> bool:
         operator, spent = self.operator, pairs.n_iterations
         if self.method == "filtered" and pairs.values[self.k - 1] < _STIFF * operator.bound:
-            if needed > _FACTOR_COST or spent > 2 * _FACTOR_COST:
+            if needed > _factor_cost(operator) or spent > 2 * _factor_cost(operator):
                 self.method = "preconditioned"
             return self.method != "filtered"
-        if operator.size <= _MOST_DENSE_RESCUE and self.n_iterations > operator.size:
+        work = self.effort * self.width * (len(operator.graph.indices) + 8 * operator.size)
+        if operator.size <= _MOST_DENSE_RESCUE and work > 2 * operator.size**3:  # LAPACK's cost
             self.method = "dense"
             return True
         return super().changes_course(pairs, needed)

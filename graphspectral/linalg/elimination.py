@@ -138,7 +138,7 @@ def _remove_edge(graph: _Remainder, end: int) -> None:
 
 @subroutine
 def _enqueue(graph: _Remainder, node: int, degree: int) -> None:
-    # Joining at the back spreads eliminations evenly, which keeps chains of sums short.
+    # Joining at the back spreads eliminations evenly, which keeps fill and sampling errors small.
     last = np.int64(graph.queue[len(graph.ground) + degree, _PREVIOUS])
     _link(graph.queue, last, node, degree)
     if degree < graph.counters[1]:

@@ -10,10 +10,11 @@ from graphspectral.linalg.elimination import Columns, Elimination
 from graphspectral.linalg.exact import exact_columns, exact_is_cheap
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.simd import CACHE_LINE, load, store, zeros
-from graphspectral.runtime.kernels import kernel
+from graphspectral.runtime.kernels import kernel, subroutine
 from graphspectral.runtime.threads import in_parallel
 
 _PEELED_DEGREE = 3  # up to here a clique has no more edges than the node that it replaces
+_MOST_CALL_ENTRIES = 10**7  # more in one kernel call would keep Ctrl-C waiting
 _LANES = CACHE_LINE // 8
 
 
@@ -38,58 +39,130 @@ class Factor:
         elimination = Elimination(operator.graph, ground, seed)
         elimination.run(_PEELED_DEGREE)
         parts = elimination.parts
-        if elimination.n_left and exact_is_cheap((rest := elimination.rest())[1]):
-            parts.append(exact_columns(*rest))
-        else:
-            elimination.run(operator.size)
+        if elimination.n_left:
+            nodes, rest, ground = elimination.rest()
+            if exact_is_cheap(rest, len(operator.graph.indices)):
+                parts.append(exact_columns(nodes, rest, ground))
+            else:
+                elimination.run(operator.size)
         self.is_exact = elimination.is_exact
-        nodes, pivots, lengths, neighbours, shares = Columns(
-            *map(np.concatenate, zip(*parts, strict=True))
-        )
-        steps, indptr = np.empty_like(nodes), np.zeros(len(nodes) + 1, np.uint64)
-        steps[nodes] = np.arange(len(nodes))
-        np.cumsum(lengths, out=indptr[1:])
+        columns = Columns(*map(np.concatenate, zip(*parts, strict=True)))
         if operator.n_null:
-            pivots[-1] = np.inf  # it is that of the null vector
-        self._triangle = _Triangle(
-            nodes, 1 / pivots, indptr, steps.take(neighbours), shares,
-            operator.mass[nodes], operator.n_null * operator.metric[nodes],
-        )  # fmt: skip
-        self.n_entries = len(shares)
+            columns.pivots[-1] = np.inf  # it is that of the null vector
+        self._triangle = _renumbered(columns, operator)
+        self.n_entries, self._total_mass = len(columns.shares), operator.mass.sum()
 
-    def solve(self, block: Array, out: Array, factors: Any = (1.0, 0.0, 0.0)) -> None:
-        """Set out to a sum of x, b and out with these factors, for whole float64 blocks."""
-        factors = tuple(map(float, factors))
+    def solve(self, block: Array) -> Array:
+        """Return x for a float64 block."""
+        result = empty_block(*block.shape, np.float64)
+        self._advance(block, block, np.array([[-1.0, 0, 0]]), [result])
+        return result
 
-        def solve_line(column: int) -> None:
+    def energies(self, block: Array) -> Array:
+        """Return the inner product of b and x for each column, which takes half a solve."""
+        sums = np.empty((1, block.shape[1]))
+
+        def sum_line(column: int) -> None:
             work = empty_block(len(block), _LANES, np.float64)
-            _substitute(self._triangle, block, out, factors, column, work)
+            _sum_energies(self._triangle, block, column, work, sums)
 
-        in_parallel(solve_line, range(0, block.shape[1], _LANES))
+        in_parallel(sum_line, range(0, block.shape[1], _LANES))
+        return np.asarray(sums[0] / self._total_mass)
+
+    def recur(self, current: Array, previous: Array | None, steps: Array) -> None:
+        """Advance as `Operator.recur` does, but on −A⁻¹, and leave the result in `current`."""
+        outs = [current] if previous is None else [current, previous]
+        self._advance(current, outs[-1], steps, outs)
+
+    def _advance(self, current: Array, previous: Array, steps: Array, outs: list[Array]) -> None:
+        """Take each line of columns through all steps, in the order of elimination."""
+
+        def recur_line(column: int) -> None:
+            lines = empty_block(3 * len(current), _LANES, np.float64).reshape(3, -1, _LANES)
+            nodes, batch = self._triangle.nodes, 1 + _MOST_CALL_ENTRIES // self.n_entries
+            _gather(current, column, nodes, lines[0])
+            if steps[0, 2]:
+                _gather(previous, column, nodes, lines[1])
+            for first in range(0, len(steps), 2 * batch):
+                _recur(self._triangle, steps[first : first + 2 * batch], *lines)
+            for age, out in enumerate(outs):
+                _scatter(lines[(len(steps) + age) % 2], nodes, out, column)
+
+        in_parallel(recur_line, range(0, current.shape[1], _LANES))
+
+
+def _renumbered(columns: Columns, operator: Laplacian) -> _Triangle:
+    nodes = columns.nodes
+    rows, indptr = np.empty_like(nodes), np.zeros(len(nodes) + 1, np.uint64)
+    rows[nodes] = np.arange(len(nodes))
+    np.cumsum(columns.lengths, out=indptr[1:])
+    matrix = 1 / columns.pivots, indptr, rows.take(columns.neighbours), columns.shares
+    null_metric = operator.n_null * operator.metric.take(nodes)
+    return _Triangle(nodes, *matrix, operator.mass.take(nodes), null_metric)
 
 
 @kernel
-def _substitute(
-    triangle: _Triangle, block: Array, out: Array, factors: Any, column: int, work: Array
-) -> None:
-    nodes, inverse_pivots, indptr, indices, shares, mass, null_metric = triangle
-    line: Any = zeros(block, 1)
+def _gather(block: Array, column: int, nodes: Array, out: Array) -> None:
     for step in range(len(nodes)):
-        store(work, step, 0, mass[step] * load(block, nodes[step], column, line))
+        store(out, step, 0, load(block, nodes[step], column, zeros(block, 1)))
+
+
+@kernel
+def _scatter(block: Array, nodes: Array, out: Array, column: int) -> None:
     for step in range(len(nodes)):
-        flow = load(work, step, 0, line)
-        for entry in range(indptr[step], indptr[step + 1]):
-            store(
-                work, indices[entry], 0, load(work, indices[entry], 0, line) + shares[entry] * flow
-            )
+        store(out, nodes[step], column, load(block, step, 0, zeros(block, 1)))
+
+
+@kernel
+def _recur(triangle: _Triangle, steps: Array, current: Array, previous: Array, work: Array) -> None:
+    line: Any = zeros(work, 1)
+    for row in range(len(work)):
+        store(work, row, 0, triangle.mass[row] * load(current, row, 0, line))
+    for step in range(len(steps)):
+        source, target = (previous, current) if step % 2 else (current, previous)
+        scale, shift, keep = steps[step, 0], steps[step, 1], steps[step, 2]
+        _substitute_forwards(triangle, work, line)
+        mean = _substitute_backwards(triangle, work, line)
+        for row in range(len(work)):
+            total = scale * (mean - load(work, row, 0, line) - shift * load(source, row, 0, line))
+            if keep:
+                total = total + keep * load(target, row, 0, line)
+            store(target, row, 0, total)
+            store(work, row, 0, triangle.mass[row] * total)
+
+
+@kernel
+def _sum_energies(triangle: _Triangle, block: Array, column: int, work: Array, sums: Array) -> None:
+    line: Any = zeros(work, 1)
+    for row in range(len(work)):
+        store(work, row, 0, triangle.mass[row] * load(block, triangle.nodes[row], column, line))
+    store(sums, 0, column, _substitute_forwards(triangle, work, line))
+
+
+@subroutine
+def _substitute_forwards(triangle: _Triangle, work: Array, line: Any) -> Any:
+    """Do the first half of a solve in place, and return the energy."""
+    energy = line
+    indptr, indices, shares, one = triangle.indptr, triangle.indices, triangle.shares, np.uint64(1)
+    for row in range(np.uint64(len(work))):
+        flow = load(work, row, 0, line)
+        energy = energy + triangle.inverse_pivots[row] * flow * flow
+        for entry in range(indptr[row], indptr[row + one]):
+            later = indices[entry]
+            store(work, later, 0, load(work, later, 0, line) + shares[entry] * flow)
+    return energy
+
+
+@subroutine
+def _substitute_backwards(triangle: _Triangle, work: Array, line: Any) -> Any:
+    """Do the second half, and return the solution's part along the null vector."""
+    indptr, indices, shares, one = triangle.indptr, triangle.indices, triangle.shares, np.uint64(1)
     mean = line
-    for step in range(len(nodes) - 1, -1, -1):
-        total = inverse_pivots[step] * load(work, step, 0, line)
-        for entry in range(indptr[step], indptr[step + 1]):
+    for back in range(len(work)):
+        row = np.uint64(len(work) - 1 - back)
+        total = triangle.inverse_pivots[row] * load(work, row, 0, line)
+        for entry in range(indptr[row], indptr[row + one]):
             total = total + shares[entry] * load(work, indices[entry], 0, line)
-        store(work, step, 0, total)
-        mean = mean + null_metric[step] * total
-    for step in range(len(nodes)):
-        total = factors[0] * (load(work, step, 0, line) - mean)
-        total = total + factors[1] * load(block, nodes[step], column, line)
-        store(out, nodes[step], column, total + factors[2] * load(out, nodes[step], column, line))
+        store(work, row, 0, total)
+        mean = mean + triangle.null_metric[row] * total
+    return mean

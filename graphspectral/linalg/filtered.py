@@ -16,7 +16,6 @@ from graphspectral.linalg.protocols import AnyBlock, Block, Operator
 from graphspectral.linalg.ritz import Eigenpairs, rayleigh_ritz
 
 _LONG_DEGREE = 40
-G = [6, 0.4]
 
 
 class Filter(Generic[AnyBlock]):
@@ -26,14 +25,16 @@ class Filter(Generic[AnyBlock]):
     """
 
     name = "filtered"
-    patience = 300
-    """After this many steps, with as many to go, the block is taken to be in a cluster."""
+    patience = 300, 300
+    """After so many steps, with so many to go, the block is taken to be in a cluster."""
     _LEAST_DAMPED = 0.5
 
     def __init__(self, operator: Operator[AnyBlock]) -> None:
         self.operator = operator
         self.top = self.points(operator.bound)
         self.history: list[tuple[float, int]] = []
+        self.n_corrections = 0
+        """The solves that went into making others accurate."""
 
     def points(self, values: Any) -> Any:
         """Return where the polynomials see these eigenvalues, in the same order."""
@@ -45,7 +46,7 @@ class Filter(Generic[AnyBlock]):
 
     def width(self, k: int, n_guards: int) -> int:
         """Return the block's width. Guard vectors come almost free with a product."""
-        return padded_width(k + max(n_guards, G[0], int(k * G[1])), np.float32)
+        return padded_width(k + max(n_guards, 6, 2 * k // 5), np.float32)
 
     def forget(self) -> None:
         """Get ready for a new random block."""
@@ -81,23 +82,32 @@ class Filter(Generic[AnyBlock]):
         is None for a random block, and otherwise its highest Ritz value if that is known, or 0.
         """
         n_steps, worst, n_null = self._begin(block, ceiling), np.inf, self.operator.n_null
+        n_locked, highest = n_null, self.history[-1][0] if self.history else -np.inf
         while True:
             pairs = self._ritz(block, rng)
             n_steps += 1
             pairs.solver, pairs.n_iterations = self.name, n_steps
             factors, points = excess(pairs), self.ritz_points(pairs)
             # Without progress, the errors of locked vectors may be what holds the others back.
-            n_locked = int(np.argmax(factors > 1)) if factors.max() < 0.9 * worst else n_null
+            is_stuck = n_locked > n_null and factors.max() > 0.9 * worst
+            n_locked = n_null if is_stuck else int(np.argmax(factors > 1))
             worst = factors.max()
             most_degree = 2 * n_steps + (8 if ceiling is None else 64)
+            # Ritz values that still fall will end about a residual lower, so aim there at once.
+            drops = np.minimum(self.residuals(pairs), max(highest - points[-1], 0) / 4)
+            highest, points = points[-1], np.sort(points - np.minimum(drops, 0.7 * abs(points)))
             cutoff = self._cutoff(
                 points[k - 1], points[-1], self.residuals(pairs)[k - 1], most_degree
             )
             rates = growth_rate(points[:k], cutoff, self.top)
             needed = float((np.log(2 * np.maximum(factors, 0.5)) / rates).max())
             yield pairs, needed
-            degree = min(1.08 * needed + 1, most_degree, most_growth(block) / rates[n_locked])
+            degree = min(1.08 * needed + 1, most_degree, self._safe_degree(block, rates[n_locked:]))
             n_steps += self._damp(block, n_locked, cutoff, points[:k], ceil(degree))
+
+    def _safe_degree(self, block: AnyBlock, rates: Array) -> float:
+        """Return the most steps that columns with these falling growth rates can take together."""
+        return float(_most_growth(block) / rates[0])
 
     def _begin(self, block: AnyBlock, ceiling: float | None) -> int:
         """Filter a block that has no Ritz values yet, and return the number of steps."""
@@ -105,7 +115,7 @@ class Filter(Generic[AnyBlock]):
         cutoff, degree = 0.4 * top, 8
         if ceiling is not None:  # only noise is left, from rounding or from coarse nodes' edges
             cutoff = min(max(0.02 * top, ceiling), 0.99 * top)
-            degree = min(24, ceil(most_growth(block) / growth_rate(0, cutoff, top)))
+            degree = min(24, ceil(_most_growth(block) / growth_rate(0, cutoff, top)))
         return self._damp(block, n_null, cutoff, np.zeros(n_null + 1), degree)
 
     def _ritz(self, block: AnyBlock, rng: np.random.Generator) -> Eigenpairs[AnyBlock]:
@@ -115,7 +125,7 @@ class Filter(Generic[AnyBlock]):
         """Return the block's highest point, or a higher one if a cluster fills the block."""
         room = self.top - wanted
         # What pollutes a vector lies about residual² / error away, and the spread shows the error.
-        pollution = residual**2 / (4 * max(highest - wanted, 1e-15 * abs(wanted), 1e-300))
+        pollution = residual**2 / (40 * max(highest - wanted, 1e-15 * abs(wanted), 1e-300))
         cutoff = max(highest, wanted + min(max(pollution, room / most_degree**2), room / 2))
         # The top is far from any Ritz value but that of a column which has yet to be filtered.
         return float(min(cutoff, self.top - max(self._LEAST_DAMPED * room, 0.01 * abs(self.top))))
@@ -123,17 +133,24 @@ class Filter(Generic[AnyBlock]):
     def _damp(
         self, block: AnyBlock, n_locked: int, cutoff: float, wanted: Array, degree: int
     ) -> int:
-        """Damp what lies above the cutoff in all but the locked columns, and count the steps.
+        """Damp what lies above the cutoff in all but the locked columns, and count the steps."""
+        steps = chebyshev_steps(cutoff, self.top, wanted[n_locked], degree)
+        if degree > _LONG_DEGREE:  # rounding noise piles up at the top; this wipes it off
+            steps = np.vstack([steps, *[(-1 / self.top, self.top, 0)] * 2])
+        period = ceil(self._safe_degree(block, growth_rate(wanted, cutoff, self.top)))
+        self._apply(block, n_locked, steps, period)
+        self.history.append((cutoff, degree))
+        return len(steps)
 
-        Locked vectors would grow back from rounding noise, so they are projected out on the way.
+    def _apply(self, block: AnyBlock, n_locked: int, steps: Array, period: int) -> None:
+        """Take the steps on all but the locked columns. Those would grow back from rounding noise,
+        so they are projected out after each `period`.
         """
         operator = self.operator
-        steps = self._steps(cutoff, wanted[n_locked:], degree)
-        period = ceil(most_growth(block) / growth_rate(wanted[0], cutoff, self.top))
         if n_locked and period < len(steps):
             locked = operator.new_block(n_locked, block.dtype, block[:, :n_locked])
 
-        def damp_panel(panel: AnyBlock) -> None:
+        def apply_to_panel(panel: AnyBlock) -> None:
             current = operator.new_block(panel.shape[1], block.dtype, panel)
             previous = operator.new_block(panel.shape[1], block.dtype)
             for done in range(0, len(steps), period):
@@ -142,14 +159,7 @@ class Filter(Generic[AnyBlock]):
                 current, previous = self._recur(current, previous, steps[done : done + period])
             operator.assign(panel, current[:, : panel.shape[1]])
 
-        operator.map_panels(damp_panel, block[:, n_locked:])
-        self.history.append((cutoff, degree))
-        return len(steps)
-
-    def _steps(self, cutoff: float, wanted: Array, degree: int) -> Array:
-        steps = chebyshev_steps(cutoff, self.top, wanted[0], degree)
-        # A long recurrence piles up rounding noise at the top of the spectrum; this wipes it off.
-        return np.vstack([steps, *[(-1 / self.top, self.top, 0)] * (2 * (degree > _LONG_DEGREE))])
+        operator.map_panels(apply_to_panel, block[:, n_locked:])
 
     def _recur(
         self, current: AnyBlock, previous: AnyBlock, steps: Array
@@ -157,7 +167,7 @@ class Filter(Generic[AnyBlock]):
         return self.operator.recur(current, previous, steps)
 
 
-def most_growth(block: Block) -> float:
+def _most_growth(block: Block) -> float:
     """Columns that outgrow others by more e-folds than this leave too few digits of them."""
     return -0.75 * log(np.finfo(block.dtype).eps)
 

@@ -3,6 +3,7 @@
 Eigenvalues that crowd near zero lie far apart in −1 / λ, so a few steps do the work of thousands.
 """
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.ritz import ABSOLUTE_TOLERANCE, Eigenpairs, ritz_residuals
 
 _ROUGH_SOLVE = 0.05
+_MOST_ROUGH_SPREAD = 5.0
 _MOST_CORRECTIONS = 100
+_LANES = 8
 
 
 class InverseFilter(Filter[Array]):
@@ -23,7 +26,7 @@ class InverseFilter(Filter[Array]):
     those of A cannot fall far enough below λ to prove anything.
     """
 
-    name, patience, _LEAST_DAMPED = "preconditioned", 40, 1e-3
+    name, patience, _LEAST_DAMPED = "preconditioned", (12, 40), 1e-3
     operator: Laplacian
 
     def __init__(self, operator: Laplacian, factor: Factor) -> None:
@@ -54,37 +57,54 @@ class InverseFilter(Filter[Array]):
     def growth(self, points: Array) -> Array:
         return super().growth(points) + self._n_plain * np.log(-points)
 
+    def _safe_degree(self, block: Array, rates: Array) -> float:
+        degree = super()._safe_degree(block, rates)
+        if self.factor.is_exact:
+            return degree
+        # A rough solve leaks into lower vectors, and if those grow far, the next one leaks back.
+        return min(degree, _MOST_ROUGH_SPREAD / max(rates[0] - rates[-1], 1e-3))
+
     def _begin(self, block: Array, ceiling: float | None) -> int:
         self._accuracy = _ROUGH_SOLVE
         self._n_plain += 2
         self.operator.remove_null(block)
-        self._recur(block, self.operator.new_block(block.shape[1], float), np.eye(3)[[0, 0]])
-        block[:, : self.operator.n_null] = 1
+        self._apply(block, 0, np.eye(3)[[0, 0]], 2)
         return 2
 
     def _ritz(self, block: Array, rng: np.random.Generator) -> Eigenpairs[Array]:
         values, residuals = ritz_residuals(self.operator, block, rng)
-        solved = self.operator.new_block(block.shape[1], float)
-        self.factor.solve(residuals, solved)
-        energies = blocks.column_dots(residuals, solved, self.operator.metric)
+        energies = self.factor.energies(residuals)
         self._residuals = np.sqrt(abs(energies * self.points(values) ** 3))
         return Eigenpairs(values, block, self.operator.norms(residuals))
 
-    def _steps(self, cutoff: float, wanted: Array, degree: int) -> Array:
+    def _damp(self, block: Array, n_locked: int, cutoff: float, wanted: Array, degree: int) -> int:
+        rates = growth_rate(wanted, cutoff, self.top)
         # An error of ε in each solve lets what should be damped grow by √ε a step.
-        self._accuracy = _ROUGH_SOLVE * min(1, growth_rate(wanted[-1], cutoff, self.top)) ** 2
+        self._accuracy = _ROUGH_SOLVE * min(1, rates[-1]) ** 2
+        # A plain solve ends it: the roughest vectors' energy would spoil the Ritz values.
+        steps = chebyshev_steps(cutoff, self.top, wanted[n_locked], max(degree - 1, 1))
+        self.history.append((cutoff, len(steps)))
         self._n_plain += 1
-        # The last solve takes off the roughest vectors, whose energy would spoil the Ritz values.
-        steps = chebyshev_steps(cutoff, self.top, wanted[0], degree)
-        return np.vstack([steps, (1 / wanted[0], 0, 0)])
+        steps = np.vstack([steps, (1 / wanted[n_locked], 0, 0)])
+        period = ceil(self._safe_degree(block, rates))
+        self._apply(block, n_locked, steps, period)
+        return len(steps)
+
+    def _apply(self, block: Array, n_locked: int, steps: Array, period: int) -> None:
+        n_null = self.operator.n_null
+        if self.factor.is_exact and n_locked < _LANES and period >= len(steps):
+            self.factor.recur(block, None, steps)  # no lanes would be saved, so nothing is copied
+        else:
+            super()._apply(block, n_locked, steps, period if n_locked > n_null else len(steps))
+        block[:, :n_null] = 1
 
     def _recur(self, current: Array, previous: Array, steps: Array) -> tuple[Array, Array]:
+        if self.factor.is_exact:
+            self.factor.recur(current, previous, steps)
+            return current, previous
         for scale, shift, keep in steps.tolist():
-            if self.factor.is_exact:
-                self.factor.solve(current, previous, (-scale, -scale * shift, keep))
-            else:
-                blocks.mix_columns(self._solve(current), -scale, previous, keep)
-                blocks.mix_columns(current, -scale * shift, previous, 1)
+            blocks.mix_columns(self._solve(current), -scale, previous, keep)
+            blocks.mix_columns(current, -scale * shift, previous, 1)
             current, previous = previous, current
         return current, previous
 
@@ -102,7 +122,8 @@ class InverseFilter(Filter[Array]):
             lengths = _ratios(squares, blocks.column_dots(direction, image, operator.metric))
             blocks.mix_columns(direction, lengths, solution, 1)
             blocks.mix_columns(image, -lengths, residual, 1)
-            self.factor.solve(residual, image)
+            image = self.factor.solve(residual)
+            self.n_corrections += 1
             earlier, squares = squares, blocks.column_dots(residual, image, operator.metric)
             if goal is None:
                 goal, earlier = self._accuracy**2 * squares, 0 * earlier

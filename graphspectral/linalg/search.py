@@ -32,7 +32,7 @@ def filtered_eigenpairs(
 class Search(Generic[AnyBlock]):
     """One solve. It starts again whenever it needs a wider block, more digits or another filter."""
 
-    most_steps = 5000
+    most_effort = 5000
 
     def __init__(
         self,
@@ -85,13 +85,19 @@ class Search(Generic[AnyBlock]):
 
     def changes_course(self, pairs: Eigenpairs[AnyBlock], needed: float) -> bool:
         """Prepare a better attempt, if this one should not go on for `needed` steps."""
-        if self.n_iterations > self.most_steps:
+        if self.effort > self.most_effort:
             raise ConvergenceError(
                 f"after {self.n_iterations:,} iterations the {self.k} lowest eigenvalues are not "
                 f"certain to a relative error of {self.tol:.1e}; pass a larger tol, or a k that "
                 "does not end inside a cluster of nearly equal eigenvalues"
             )
-        return min(needed, pairs.n_iterations) > self.filter.patience and self._widen()
+        most_spent, most_needed = self.filter.patience
+        return pairs.n_iterations > most_spent and needed > most_needed and self._widen()
+
+    @property
+    def effort(self) -> int:
+        """About how many block products the search has cost."""
+        return self.n_iterations + 4 * self.filter.n_corrections
 
     @property
     def width(self) -> int:

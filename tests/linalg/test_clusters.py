@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import graphspectral as gs
-from graphspectral.linalg.eigensolver import lowest_eigenpairs
+from graphspectral.linalg import eigensolver
 from graphspectral.linalg.operator import Laplacian
 
 
@@ -50,21 +50,24 @@ def test_nearly_equal_satellites_with_enemies(seed):
 def random_cluster(seed, width):
     rng = np.random.default_rng(seed)
     offsets = rng.random(rng.choice([6, 17, 40, 150])) ** rng.choice([0.2, 1, 3])
-    core = nx.connected_watts_strogatz_graph(400, 12, 0.5, seed=seed)
+    core = nx.connected_watts_strogatz_graph(180, 12, 0.5, seed=seed)
     weights = satellites(rng.choice([1e-4, 1e-2, 0.5]) * (1 + width * offsets), core, 3)
     if seed % 3 == 0:
-        weights = with_enemies(weights, 0.02, rng, among=400)
+        weights = with_enemies(weights, 0.02, rng, among=180)
     return weights, int(rng.choice([2, 3, 5, 12])), rng.choice(["symmetric", "combinatorial"])
 
 
 @pytest.mark.parametrize("exponent", range(-8, -1))
 @pytest.mark.parametrize("seed", range(6))
-def test_clusters_of_any_width(seed, exponent):
+def test_clusters_of_any_width(seed, exponent, monkeypatch):
+    monkeypatch.setattr(eigensolver, "_MOST_DENSE_RESCUE", 0)
     weights, k, kind = random_cluster(6 * -exponent + seed, 10.0**exponent)
     exact = exact_values(weights, kind)[:k]
     operator = Laplacian(gs.as_graph(weights, signed=True).csr, normalized=kind == "symmetric")
     for method in ("filtered", "preconditioned"):
-        pairs = lowest_eigenpairs(operator, k, 1e-6, np.random.default_rng(seed), method=method)
+        pairs = eigensolver.lowest_eigenpairs(
+            operator, k, 1e-6, np.random.default_rng(seed), method=method
+        )
         np.testing.assert_allclose(pairs.values * operator.unit, exact, 1e-6, 1e-13, err_msg=method)
 
 

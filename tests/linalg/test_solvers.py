@@ -106,6 +106,6 @@ def test_fill_stays_small_on_an_expander():
 
 
 def test_a_spent_budget_says_what_was_reached(monkeypatch):
-    monkeypatch.setattr(eigensolver._MatrixSearch, "most_steps", 1)
+    monkeypatch.setattr(eigensolver._MatrixSearch, "most_effort", 1)
     with pytest.raises(gs.ConvergenceError, match=r"not certain to .* larger tol"):
         gs.spectrum(nx.random_regular_graph(6, 8000, 0), 8)
