@@ -144,7 +144,8 @@ def kernel_graph(
     options = {"gamma": gamma, "degree": degree, "coef0": coef0}
     with refusing_bad_input():
         values = pairwise_kernels(points, metric=kernel, filter_params=True, **options)
-    values = sp.csr_array(np.triu(np.maximum(values, 0, out=values), 1), dtype=float)
+    values[values <= 1e-250 * float(values.max())] = 0  # spectra could not hold a wider range
+    values = sp.csr_array(np.triu(values, 1), dtype=float)
     return _graph(values + values.T, nodes, f"the {kernel} kernel")
 
 

@@ -118,7 +118,9 @@ def spectrum(job: Job, k: int | None, eigenvectors: bool, **options: Any) -> Non
 @commands.command()
 @on_graph
 @click.option("--dim", default=2, show_default=True, help="The number of dimensions.")
-@_tol
+@click.option(
+    "--tol", type=float, help="Each eigenvalue's relative error: 1e-6, or 0.02 on a large graph."
+)
 @_seed
 @_jobs
 def eigenmap(job: Job, **options: Any) -> None:

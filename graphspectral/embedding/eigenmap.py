@@ -17,12 +17,15 @@ from graphspectral.spectral.components import solve_components
 from graphspectral.spectral.orientation import fix_signs
 from graphspectral.spectral.spectrum import DEFAULT_TOLERANCE, check_tolerance
 
+# Large networks have crowds of nearly equal eigenvalues, and each draws as well as the least.
+_MOST_EXACT_NODES, _LARGE_TOLERANCE = 200_000, 0.02
+
 
 def eigenmap(
     graph: Any,
     dim: int = 2,
     *,
-    tol: float = DEFAULT_TOLERANCE,
+    tol: float | None = None,
     rng: Seed = 0,
     n_jobs: int | None = None,
 ) -> Embedding:
@@ -31,11 +34,34 @@ def eigenmap(
     Each component of a disconnected graph gets its own eigenmap, shrunk to a width that follows
     its number of nodes, and a place of its own in the first two dimensions.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    dim : int
+        The number of dimensions.
+    tol : float, optional
+        The relative error of each dimension's λ, which is its roughness along the edges. By
+        default it is 1e-6, and 0.02 where a component has more than 200,000 nodes.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+
+    Returns
+    -------
+    Embedding
+
+    Examples
+    --------
     >>> gs.eigenmap(nx.cycle_graph(10))
     <Embedding: eigenmap of 10 nodes in 2 dimensions>
     """
-    tol = check_tolerance(tol)
     graph = as_unsigned(graph, "eigenmap")
+    if tol is None:
+        is_large = graph.components.sizes.max(initial=0) > _MOST_EXACT_NODES
+        tol = _LARGE_TOLERANCE if is_large else DEFAULT_TOLERANCE
+    tol = check_tolerance(tol)
     dim = check_count("dim", dim, max(graph.n_nodes - 1, 0), "n nodes span only n − 1 dimensions")
     check_fits(8 * dim * graph.n_nodes, f"{dim:,} dimensions", "ask for fewer")
     vectors = np.zeros((graph.n_nodes, dim))

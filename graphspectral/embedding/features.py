@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from graphspectral.core.arrays import Array
+from graphspectral.core.components import nearest_marked
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import rows_among
 from graphspectral.io.convert import as_graph, as_unsigned
@@ -25,6 +26,7 @@ _ROLE_WEIGHT = 0.8
 _OWN_WEIGHT = 0.5
 # Rows this long suit the default penalty of linear classifiers.
 _ROW_LENGTH = 1.6
+_FAINT = 1e-3  # of the regularized degree
 _MOST_ALIGNED_ROWS = 20_000
 
 
@@ -125,16 +127,32 @@ def _features(
     graph: Graph, operator: Laplacian, values: Array, basis: Array, rng: np.random.Generator
 ) -> Array:
     rows = operator.new_block(len(values), np.float32, weighted_rows(basis, values))
+    shares = graph.degrees / (graph.degrees + REGULARIZATION * graph.degrees.mean())
+    _replace_faint_rows(graph, rows, (shares > _FAINT) & rows.any(axis=1))
     means = operator.new_block(len(values), np.float32)
     operator.apply(rows, means)
     np.subtract(rows, means, out=means)  # the neighbours' sum, over the regularized degree
-    shares = graph.degrees / (graph.degrees + REGULARIZATION * graph.degrees.mean())
-    means /= np.maximum(shares, 1e-3).astype(np.float32)[:, None]
+    means /= np.maximum(shares, _FAINT).astype(np.float32)[:, None]
     labels = graph.components.labels
     is_small = np.bincount(labels, np.einsum("ij,ij->i", basis, basis)) < 0.5
     small = np.where(graph.degrees > 0, np.where(is_small[labels], labels, -1), -2)
     columns = np.s_[:, : len(values)]
     return smoothed_rows(rows[columns], means[columns], values, small, int(rng.integers(2**62)))
+
+
+def _replace_faint_rows(graph: Graph, rows: Array, is_clear: Array) -> None:
+    """Give a node whose edges are too light to show in the vectors its clear neighbours' mean, or
+    failing those the nearest such mean.
+    """
+    if not len(faint := np.flatnonzero(~is_clear & (graph.degrees > 0))):
+        return
+    ties = (graph.adjacency[faint] * is_clear).tocoo()
+    totals = abs(ties).sum(axis=1)
+    ties.data /= np.where(totals > 0, totals, 1)[ties.row]
+    rows[faint] = unit_rows((ties @ rows).astype(np.float32))
+    is_clear[faint] = totals > 0
+    anchors = nearest_marked(graph.csr, is_clear)[faint]
+    rows[faint[anchors >= 0]] = rows[anchors[anchors >= 0]]
 
 
 def weighted_rows(basis: Array, values: Array) -> Array:

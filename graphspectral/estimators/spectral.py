@@ -11,7 +11,6 @@ from graphspectral.core.numbering import indicator
 from graphspectral.embedding.eigenmap import eigenmap
 from graphspectral.estimators.base import GraphEstimator, seed_of
 from graphspectral.runtime.errors import check_count
-from graphspectral.spectral.spectrum import DEFAULT_TOLERANCE
 
 
 class SpectralClustering(ClusterMixin, GraphEstimator):
@@ -123,7 +122,7 @@ class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Graph
     def fit(self, X: Any, y: Any = None) -> Self:
         """Lay out the rows of X."""
         graph = self._fit_graph(X, gamma=self.gamma)
-        tol: Any = DEFAULT_TOLERANCE if self.eigen_tol in ("auto", 0) else self.eigen_tol
+        tol: Any = None if self.eigen_tol in ("auto", 0) else self.eigen_tol
         rng = seed_of(self.random_state)
         layout = eigenmap(graph, self.n_components, tol=tol, rng=rng, n_jobs=self.n_jobs)
         self.embedding_, self._n_features_out = np.array(layout), self.n_components

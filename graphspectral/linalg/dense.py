@@ -5,7 +5,7 @@ import scipy.linalg
 
 from graphspectral.core.arrays import Array, Csr
 from graphspectral.linalg import blocks
-from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.operator import LEAST_METRIC, Laplacian
 from graphspectral.linalg.ritz import GRADE, Eigenpairs, graded_eigh
 from graphspectral.runtime.memory import check_fits
 from graphspectral.runtime.threads import interruptibly
@@ -79,6 +79,7 @@ def stacked_eigenpairs(
     matrices = (degrees[:, :, None] * np.eye(size) - weights) / roots / roots.transpose(0, 2, 1)
     values, vectors = np.linalg.eigh(matrices)
     precise = values[:, 1] > max(GRADE, 1e-14 / tol) * values[:, -1]
+    precise &= mass.min(axis=1) > LEAST_METRIC * mass.sum(axis=1)
     values, vectors = values[:, :k], vectors[:, :, :k]
     values[:, 0] = 0
     scales = values[:, -1:, None] + np.finfo(float).tiny  # keeps the squares in range

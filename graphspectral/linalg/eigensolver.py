@@ -1,6 +1,7 @@
 """The lowest eigenpairs of a connected graph: choosing the method, and switching when it stalls."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -11,10 +12,12 @@ from graphspectral.linalg.inverse import InverseFilter
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.ritz import ABSOLUTE_TOLERANCE, Eigenpairs
 from graphspectral.linalg.rough import coarse_start
-from graphspectral.linalg.search import Search
+from graphspectral.linalg.search import FLOAT32_TOLERANCE, Search
 from graphspectral.runtime.memory import check_fits
 from graphspectral.runtime.progress import progress
 
+# A factor and its iterations cost about this many filter products.
+_FACTOR_COST = 1200
 # Below this share of the spectrum's width, preconditioning gains more than it costs.
 _STIFF = 2e-3
 _MOST_DENSE_RESCUE = 6000
@@ -33,26 +36,11 @@ def lowest_eigenpairs(
 
     `depth` is that of a breadth-first search. `method` forces the first one tried.
     """
-    method = method or _first_method(operator, k, tol, depth)
     with progress("eigenvectors") as report:
         search = _MatrixSearch(operator, k, tol, rng, report)
-        search.method, search.depth = method, depth
+        search.depth = depth
+        search.method = method or search.first_method()
         return search.run()
-
-
-def _first_method(operator: Laplacian, k: int, tol: float, depth: int) -> str:
-    # On a mesh λ is about k / depth², and the filter's degree goes with 1 / √λ.
-    n_products = depth / math.sqrt(k) * math.log(10 / tol) / 3.5
-    is_treelike = len(operator.graph.indices) < 2.1 * operator.size  # then a factor is exact
-    return "preconditioned" if n_products > _factor_cost(operator) or is_treelike else "filtered"
-
-
-def _factor_cost(operator: Laplacian) -> int:
-    """Return how many products cost as much as a factor and its iterations.
-
-    Where the mean degree is about 3 or less, most nodes are eliminated with no fill.
-    """
-    return 250 if len(operator.graph.indices) < 3.5 * operator.size else 1200
 
 
 class _MatrixSearch(Search[Array]):
@@ -63,13 +51,33 @@ class _MatrixSearch(Search[Array]):
     depth: int
     most_effort = 200_000
 
+    def first_method(self) -> str:
+        """Choose from the graph's size, density and depth."""
+        operator, depth = self.operator, self.depth
+        if dense_is_cheaper(operator, self.width):
+            return "dense"
+        mean_degree = len(operator.graph.indices) / operator.size
+        # Trees, roads and power grids. An expander as sparse would be only about log n deep.
+        is_thin = mean_degree < 2.1 or (mean_degree < 3.5 and depth > math.log2(operator.size))
+        # On a mesh λ is about k / depth² of the diagonal, and the filter's degree goes with 1 / √λ.
+        n_products = depth / math.sqrt(self.k * operator.diagonal.mean()) * math.log(10 / self.tol)
+        n_products *= (1 + (self.tol < FLOAT32_TOLERANCE)) / 3.5
+        if n_products > _FACTOR_COST or (is_thin and self.factor.is_exact):
+            return "preconditioned"
+        vars(self).pop("factor", None)  # its memory is better spent on the block
+        return "filtered"
+
+    @cached_property
+    def factor(self) -> Factor:
+        return Factor(self.operator, ABSOLUTE_TOLERANCE, int(self.rng.integers(2**62)))
+
     def attempt(self) -> Eigenpairs[Array] | None:
         operator = self.operator
         if self.method == "dense" or dense_is_cheaper(operator, self.width):
             return dense_eigenpairs(operator, self.k)
         if self.method != self.filter.name:
-            factor = Factor(operator, ABSOLUTE_TOLERANCE, int(self.rng.integers(2**62)))
-            self.filter, self.dtype = InverseFilter(operator, factor), np.float64
+            self.factor.finish()
+            self.filter, self.dtype = InverseFilter(operator, self.factor), np.float64
         n_bytes = operator.size * self.width * (24 if self.method == "filtered" else 64)
         check_fits(n_bytes, f"{self.k:,} eigenvectors of {operator.size:,} nodes", "ask for fewer")
         if self.method == "filtered" and self.vectors is None:
@@ -79,7 +87,7 @@ class _MatrixSearch(Search[Array]):
     def changes_course(self, pairs: Eigenpairs[Array], needed: float) -> bool:
         operator, spent = self.operator, pairs.n_iterations
         if self.method == "filtered" and pairs.values[self.k - 1] < _STIFF * operator.bound:
-            if needed > _factor_cost(operator) or spent > 2 * _factor_cost(operator):
+            if needed > _FACTOR_COST or spent > 2 * _FACTOR_COST:
                 self.method = "preconditioned"
             return self.method != "filtered"
         work = self.effort * self.width * (len(operator.graph.indices) + 8 * operator.size)

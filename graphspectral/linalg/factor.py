@@ -32,25 +32,32 @@ class _Triangle(NamedTuple):
 
 
 class Factor:
-    """Solves (A + shift) x = b for blocks b. Both are orthogonal to the null vector."""
+    """Solves (A + shift) x = b for blocks b. Both are orthogonal to the null vector.
+
+    It starts by eliminating the nodes that leave no fill. What remains tells whether the factor
+    `is_exact`, and is left for `finish`.
+    """
 
     def __init__(self, operator: Laplacian, shift: float, seed: int) -> None:
-        ground = (operator.ground + shift) * operator.mass
-        elimination = Elimination(operator.graph, ground, seed)
-        elimination.run(_PEELED_DEGREE)
-        parts = elimination.parts
-        if elimination.n_left:
-            nodes, rest, ground = elimination.rest()
-            if exact_is_cheap(rest, len(operator.graph.indices)):
-                parts.append(exact_columns(nodes, rest, ground))
-            else:
-                elimination.run(operator.size)
-        self.is_exact = elimination.is_exact
-        columns = Columns(*map(np.concatenate, zip(*parts, strict=True)))
+        self._operator, ground = operator, (operator.ground + shift) * operator.mass
+        self._elimination = Elimination(operator.graph, ground, seed)
+        self._elimination.run(_PEELED_DEGREE)
+        self._rest = self._elimination.rest() if self._elimination.n_left else None
+        self.is_exact = not self._rest or exact_is_cheap(self._rest[1], len(operator.graph.indices))
+
+    def finish(self) -> None:
+        """Factor what remains."""
+        operator, elimination = self._operator, self._elimination
+        if not self.is_exact:
+            elimination.run(operator.size)
+            self.is_exact = elimination.is_exact
+        elif self._rest:
+            elimination.parts.append(exact_columns(*self._rest))
+        columns = Columns(*map(np.concatenate, zip(*elimination.parts, strict=True)))
+        del self._elimination, self._rest
         if operator.n_null:
             columns.pivots[-1] = np.inf  # it is that of the null vector
-        self._triangle = _renumbered(columns, operator)
-        self.n_entries, self._total_mass = len(columns.shares), operator.mass.sum()
+        self._triangle, self.n_entries = _renumbered(columns, operator), len(columns.shares)
 
     def solve(self, block: Array) -> Array:
         """Return x for a float64 block."""
@@ -67,7 +74,7 @@ class Factor:
             _sum_energies(self._triangle, block, column, work, sums)
 
         in_parallel(sum_line, range(0, block.shape[1], _LANES))
-        return np.asarray(sums[0] / self._total_mass)
+        return np.asarray(sums[0] / self._operator.mass.sum())
 
     def recur(self, current: Array, previous: Array | None, steps: Array) -> None:
         """Advance as `Operator.recur` does, but on −A⁻¹, and leave the result in `current`."""

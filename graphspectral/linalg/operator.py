@@ -14,6 +14,8 @@ from graphspectral.runtime.threads import in_parallel, n_threads
 
 REGULARIZATION = 0.25
 """The usual τ, as a share of the mean degree. It keeps fragments out of the low vectors."""
+LEAST_METRIC = 1e-290
+"""A node with a smaller share of the total mass has entries whose squares can overflow."""
 # Work is counted in cache lines gathered. Less than this is not worth waking a thread for.
 _LEAST_SHARED_WORK = 150_000
 # More than this in one kernel call would keep Ctrl-C waiting.
@@ -48,7 +50,7 @@ class Laplacian:
             mass = degrees + tau if normalized else np.ones(graph.size)
         self.unit = ((degrees + tau) / mass).max()
         mass = mass * self.unit
-        if not 1e-100 < (largest := mass.max()) < 1e100:
+        if (largest := mass.max()) > 1e100 or (largest < 1 and mass.min() < 1e-100):
             graph = as_csr(*graph[:2], graph.weights / largest)
             degrees, tau, mass = degrees / largest, tau / largest, mass / largest
         self.is_signed = bool(graph.weights[: 1 if graph.is_even else None].min(initial=0) < 0)

@@ -16,6 +16,8 @@ from graphspectral.runtime.errors import ConvergenceError
 from graphspectral.runtime.memory import memory_size
 from graphspectral.runtime.progress import progress
 
+FLOAT32_TOLERANCE = 1e-7
+"""A solve to less than this ends in float64."""
 # The least residual that float32 can show, and the error that its rounding leaves in a value.
 _FLOAT32_RESIDUAL, _FLOAT32_ERROR = 1.5e-7, 3e-13
 _MOST_GUARDS = 128
@@ -145,5 +147,6 @@ class Search(Generic[AnyBlock]):
             floor = _FLOAT32_RESIDUAL * (30 if self.shortfall > 0.7 * last_shortfall else 1)
             return bool(pairs.residuals[: self.k][self._factors > 1].max() < floor)
         return bool(
-            self.tol < 1e-7 or self.tol * pairs.values[self.operator.n_null] < _FLOAT32_ERROR
+            self.tol < FLOAT32_TOLERANCE
+            or self.tol * pairs.values[self.operator.n_null] < _FLOAT32_ERROR
         )

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphspectral.core.arrays import Array
+from graphspectral.core.arrays import Array, Csr
 from graphspectral.core.graph import Graph
-from graphspectral.core.rows import in_kernel_order
+from graphspectral.core.rows import in_kernel_order, row_sums
 from graphspectral.core.subgraphs import subgraph
 from graphspectral.linalg.dense import stacked_eigenpairs
 from graphspectral.linalg.eigensolver import lowest_eigenpairs
-from graphspectral.linalg.operator import Laplacian
+from graphspectral.linalg.operator import LEAST_METRIC, Laplacian
+from graphspectral.runtime.errors import InputError
 from graphspectral.runtime.memory import check_fits
 
 _STACKED_SIZE = 48
@@ -83,7 +84,7 @@ def solve_components(
             members = in_kernel_order(graph.csr, members)
             position[members] = np.arange(len(members))
             csr = subgraph(graph.csr, members, position)
-        return solve_connected(Laplacian(csr, normalized=normalized), members, k, tol, rng, depth)
+        return solve_connected(csr, members, k, normalized, tol, rng, depth)
 
     for size in np.unique(sizes[sizes > 1])[::-1]:
         waiting = np.flatnonzero(sizes == size)
@@ -102,14 +103,23 @@ def solve_components(
 
 
 def solve_connected(
-    operator: Laplacian,
+    graph: Csr,
     members: Array,
     k: int,
+    normalized: bool,
     tol: float,
     rng: np.random.Generator,
-    depth: int = 0,
+    depth: int,
 ) -> Solved:
     """Return up to k eigenpairs of one component, in the graph's own units."""
+    operator = Laplacian(graph, normalized=normalized)
+    if operator.metric.min() < LEAST_METRIC:
+        degrees = row_sums(graph)
+        raise InputError(
+            f"the weighted degrees range from {degrees.min():.0e} to {degrees.max():.0e}, which is "
+            "more than floating point can hold in one eigenvector; drop the lightest edges, or "
+            "rescale the weights to a narrower range"
+        )
     pairs = lowest_eigenpairs(operator, min(k, len(members)), tol, rng, depth=depth)
     values, residuals = pairs.values * operator.unit, pairs.residuals * operator.unit
     arrays = members[None], values[None], pairs.vectors[None], residuals[None]

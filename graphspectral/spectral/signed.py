@@ -5,7 +5,6 @@ import numpy as np
 from graphspectral.core.components import two_colouring
 from graphspectral.core.graph import Graph
 from graphspectral.core.subgraphs import subgraph
-from graphspectral.linalg.operator import Laplacian
 from graphspectral.spectral.components import (
     Solutions,
     Solved,
@@ -28,8 +27,8 @@ def signed_solutions(
     solved = []
     for component in frustrated.tolist():
         members, depth = components.members(component), components.depths[component]
-        operator = Laplacian(subgraph(graph.csr, members), normalized=normalized)
-        solved.append(solve_connected(operator, members, k, tol, rng, depth))
+        part = subgraph(graph.csr, members)
+        solved.append(solve_connected(part, members, k, normalized, tol, rng, depth))
     members = np.flatnonzero(~np.isin(components.labels, frustrated))
     if len(members):
         plain = Graph(abs(graph.adjacency[members][:, members]), range(len(members)))

@@ -102,6 +102,7 @@ def test_the_method_follows_from_the_graph():
 def test_fill_stays_small_on_an_expander():
     graph = gs.planted_partition(20_000, 1).largest_component()
     factor = Factor(Laplacian(graph.csr), 1e-9, 0)
+    factor.finish()
     assert factor.n_entries < 10 * graph.n_edges  # an exact factor has 400 times as many
 
 
