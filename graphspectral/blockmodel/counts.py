@@ -30,13 +30,13 @@ class Counts(NamedTuple):
         """The weights, which every search follows."""
         return self.views[0]
 
-    def contracted(self, labels: Array) -> "Counts":
+    def contracted(self, labels: Array) -> Counts:
         """Return the counts with a node for each label. The labels have no gaps."""
         labels, count = labels.astype(np.int32), int(labels.max()) + 1
         views = tuple(contract(view, labels, count) for view in self.views)
         return Counts(views, self.units, np.bincount(labels, self.sizes))
 
-    def inside(self, members: Array, labels: Array) -> "Counts":
+    def inside(self, members: Array, labels: Array) -> Counts:
         """Return the counts on some nodes, without the edges between different labels."""
 
         def cut_out(view: Level) -> Level:

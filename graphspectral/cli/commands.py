@@ -232,7 +232,7 @@ def _one_row(figures: dict[str, Any]) -> dict[str, Any]:
     return {name: np.array([figure]) for name, figure in figures.items()}
 
 
-def _labels_in(path: str, column: str | None, graph: "gs.Graph") -> dict[Any, Any]:
+def _labels_in(path: str, column: str | None, graph: gs.Graph) -> dict[Any, Any]:
     from graphspectral.core.names import check_distinct
     from graphspectral.io.files import read_node_table
     from graphspectral.runtime.errors import listing

@@ -87,7 +87,7 @@ def _can_keep_k(scope: Scope, earlier: Partition, k: int) -> bool:
     is_sizeable = sizeable_components(scope.graph)[components.labels]
     largest = np.bincount(components.labels[scope.is_stray & is_sizeable]).max(initial=0)
     before = np.bincount(earlier.labels[earlier.is_stray]).max(initial=0)
-    return k == earlier.n_communities and k <= scope.level.size and largest <= before
+    return k == earlier.n_communities and k <= scope.level.size and bool(largest <= before)
 
 
 def _homes(known: Array, components: Array) -> Array:

@@ -1,13 +1,13 @@
 """Array types shared by all layers."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Nodes: TypeAlias = Sequence[Hashable]
+type Array = NDArray[Any]
+type Nodes = Sequence[Hashable]
 
 
 class Csr(NamedTuple):

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
 from graphspectral.core.arrays import frozen
-
-Value = TypeVar("Value")
 
 
 class Immutable:
@@ -29,7 +27,7 @@ class Immutable:
         self.__post_init__()
 
 
-class OnDemand(Generic[Value]):
+class OnDemand[Value]:
     """A dataclass field that may be given as a function, which is called when it is first read."""
 
     def __set_name__(self, owner: type, name: str) -> None:

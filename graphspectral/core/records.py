@@ -22,7 +22,7 @@ class EdgeRecords(Immutable):
     columns: Mapping[Hashable, list[Any]]
     """The other attributes, with None where an edge has no value."""
 
-    def selected(self, is_kept: Array) -> "EdgeRecords":
+    def selected(self, is_kept: Array) -> EdgeRecords:
         """Return the marked rows."""
         rows = np.flatnonzero(is_kept)
         arrays = (x[rows] for x in (self.sources, self.targets, self.weights, self.undirected))
@@ -30,13 +30,13 @@ class EdgeRecords(Immutable):
         columns = {name: list(take(values, rows)) for name, values in self.columns.items()}
         return EdgeRecords(sources, targets, weights, undirected, columns)
 
-    def renumbered(self, new_rows: Array) -> "EdgeRecords":
+    def renumbered(self, new_rows: Array) -> EdgeRecords:
         """Return the edges between the nodes' new positions; those of a node with -1 are gone."""
         moved = replace(self, sources=new_rows[self.sources], targets=new_rows[self.targets])
         is_kept = np.minimum(moved.sources, moved.targets) >= 0
         return moved if is_kept.all() else moved.selected(is_kept)
 
-    def extended(self, sources: Array, targets: Array, weights: Array) -> "EdgeRecords":
+    def extended(self, sources: Array, targets: Array, weights: Array) -> EdgeRecords:
         """Return these and further undirected edges, which have no attributes."""
         return EdgeRecords(
             np.append(self.sources, sources),

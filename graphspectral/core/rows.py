@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,15 +10,13 @@ from graphspectral.core.arrays import Array, Csr
 from graphspectral.runtime.kernels import fetch_early, kernel, subroutine
 from graphspectral.runtime.threads import in_parallel
 
-Result = TypeVar("Result")
-
 CACHED_NODES = 50_000
 """On a graph with more nodes, the order in which memory is read starts to matter."""
 _RANGE_ENTRIES = 250_000  # fewer are not worth waking a thread for
 _ROWS_AHEAD = 6
 
 
-def over_rows(task: Callable[..., Result], graph: Csr, *arguments: Any) -> list[Result]:
+def over_rows[Result](task: Callable[..., Result], graph: Csr, *arguments: Any) -> list[Result]:
     """Run task(graph, *arguments, start, stop) in parallel, on row ranges of equal work."""
     return in_parallel(lambda rows: task(graph, *arguments, *rows), row_ranges(graph))
 

@@ -41,7 +41,7 @@ def subgraph(
     constraints = np.empty(0, np.int32) if constraints is None else constraints.astype(np.int32)
     indices, weights = np.empty(room[-1], np.uint32), np.empty(0 if graph.is_even else room[-1])
     selection = _Selection(members, position, constraints, room)
-    with_team(room[-1], _copy, graph, selection, indptr, indices, weights)
+    with_team(int(room[-1]), _copy, graph, selection, indptr, indices, weights)
     weights = graph.weights if graph.is_even else weights
     return as_csr(
         indptr, indices[: indptr[-1]].view(np.int32), weights[: indptr[-1]], graph.is_even

@@ -96,8 +96,9 @@ def _split(level: Level, axes: Array, k: int, imbalance: float, rng: np.random.G
         graph = subgraph(level.graph, nodes)
         half = Level(graph, level.volumes[nodes], row_sums(graph))
         # The last bisections are the most numerous, and do well enough on inherited axes.
-        own = _axes(half, counts[side], rng) if 2 < counts[side] < half.size else axes[nodes]
-        labels[nodes] = side * counts[0] + _split(half, own, counts[side], imbalance, rng)
+        count = int(counts[side])
+        own = _axes(half, count, rng) if 2 < count < half.size else axes[nodes]
+        labels[nodes] = side * counts[0] + _split(half, own, count, imbalance, rng)
     return labels
 
 

@@ -32,7 +32,7 @@ class Sharded:
         """Each shard with these columns, for a task to pass to `columns_of`."""
         return [(shard, slice(self.columns.start, self.columns.stop)) for shard in self.shards]
 
-    def __getitem__(self, columns: tuple[slice, slice], /) -> "Sharded":
+    def __getitem__(self, columns: tuple[slice, slice], /) -> Sharded:
         return Sharded(self.shards, self.columns[columns[1]], self.dtype)
 
 

@@ -125,9 +125,11 @@ def _heads(edges: EdgeRecords, ids: Any, named: Columns, undirected: str) -> Ite
     if ids is not None:
         heads = map('<edge id="{}"'.format, ids if isinstance(ids, range) else map(as_text, ids))
     for name, values in named.items():
-        heads = map(add, heads, ("" if v is None else f' {name}="{as_text(v)}"' for v in values))
+        attributes = ("" if v is None else f' {name}="{as_text(v)}"' for v in values)
+        heads = map(add, heads, attributes, strict=False)
     if edges.undirected.any() and not edges.undirected.all():
-        heads = map(add, heads, (undirected * flag for flag in edges.undirected.tolist()))
+        marks = (undirected * flag for flag in edges.undirected.tolist())
+        heads = map(add, heads, marks, strict=False)
     return iter(heads)
 
 

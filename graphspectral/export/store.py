@@ -65,7 +65,7 @@ def load(path: Any) -> Any:
                         "a later version of graphspectral saved this; upgrade to open it"
                     )
                 return _decode(header["result"], arrays)
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except Exception:  # zipfile, zlib, NumPy and json each fail in ways of their own
             raise InputError(

@@ -10,7 +10,7 @@ import math
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from graphspectral.io.tables.formulas import escape
 from graphspectral.runtime.errors import InputError, brief
 from graphspectral.runtime.extras import import_extra
 
-Table: TypeAlias = dict[str, Any]
+type Table = dict[str, Any]
 """Each column is a numeric array, or a sequence of Python values with None in the gaps."""
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from types import EllipsisType
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -18,7 +18,7 @@ from graphspectral.runtime.errors import InputError, Message, Option, brief, cou
 from graphspectral.runtime.kernels import kernel, scramble
 from graphspectral.runtime.threads import in_parallel
 
-WeightChoice: TypeAlias = str | int | EllipsisType | None
+type WeightChoice = str | int | EllipsisType | None
 """A field's name, a column's position, None for no weights, or `...` for the default."""
 
 _LEAST_SHARED_EDGES = 50_000

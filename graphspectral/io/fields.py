@@ -51,7 +51,7 @@ def graph_from_fields(
         description.weight, values = repr(name), fields[name]
         try:
             weights = np.fromiter(values, float, len(values))  # None arrives as NaN
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             edge = next(i for i, value in enumerate(values) if not _is_weight(value))
             source, target = (brief(description.nodes[end[edge]]) for end in (sources, targets))
             raise InputError(
@@ -68,7 +68,7 @@ def graph_from_fields(
 def _is_weight(value: Any) -> bool:
     try:
         np.fromiter([value], float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return False
     return True
 

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Hashable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.runtime.errors import InputError, Option, brief
 
-NodeType: TypeAlias = Callable[[Any], Hashable] | None
+type NodeType = Callable[[Any], Hashable] | None
 
 _PLAIN_INTEGER = r"(?:0|-?[1-9][0-9]{0,99})"
 _PLAIN_INTEGERS = re.compile(rf"(?:{_PLAIN_INTEGER}\0)*+")

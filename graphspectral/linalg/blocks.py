@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from graphspectral.core.arrays import Array
 from graphspectral.linalg.simd import CACHE_LINE, entry, load, store, zeros
 from graphspectral.runtime.kernels import kernel, scramble, subroutine
 from graphspectral.runtime.threads import in_parallel
-
-Result = TypeVar("Result")
 
 _CHUNK_VALUES = 2**17
 _TILE_ROWS = 128
@@ -49,7 +47,9 @@ def row_chunks(block: Array) -> list[slice]:
     ]
 
 
-def _over_ranges(task: Callable[[slice], Result], block: Array, n_passes: int = 1) -> list[Result]:
+def _over_ranges[Result](
+    task: Callable[[slice], Result], block: Array, n_passes: int = 1
+) -> list[Result]:
     """Share out ranges of rows that are each worth a thread. The shape alone sets them."""
     count = min(block.nbytes * n_passes // _RANGE_BYTES, _MOST_RANGES)
     if count < 2:

@@ -6,7 +6,7 @@ from graphspectral.core.arrays import Array
 from graphspectral.linalg.dense import dense_is_cheaper
 from graphspectral.linalg.filtered import chebyshev_steps, growth_rate
 from graphspectral.linalg.operator import Laplacian
-from graphspectral.linalg.protocols import AnyBlock, Operator
+from graphspectral.linalg.protocols import Block, Operator
 from graphspectral.linalg.ritz import rayleigh_ritz
 from graphspectral.runtime.progress import progress
 
@@ -35,7 +35,7 @@ def dominant_eigenpairs(
     return values[strongest], np.take(vectors, strongest, axis=1).astype(np.float32, copy=False)
 
 
-def dominant_block(
+def dominant_block[AnyBlock: Block](
     operator: Operator[AnyBlock], block: AnyBlock, rng: np.random.Generator, degree: int = _DEGREE
 ) -> tuple[Array, AnyBlock]:
     """Filter a block towards both ends of the spectrum, and return its Ritz pairs for I − A."""

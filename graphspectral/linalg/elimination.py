@@ -177,7 +177,8 @@ def _gather(graph: _Remainder, node: int, ends: Array) -> int:
             _remove_edge(graph, end)
         end = following
     for i in range(degree):
-        graph.slots[links[ends[i], _TARGET]] = -1
+        neighbour = links[ends[i], _TARGET]
+        graph.slots[neighbour] = -1
     return degree
 
 
@@ -266,6 +267,7 @@ def _copy_rows(
     for row in range(len(nodes)):
         degree = _gather(graph, nodes[row], graph.ends)
         for i in range(degree):
-            indices[indptr[row] + i] = numbers[graph.links[graph.ends[i], _TARGET]]
+            neighbour = graph.links[graph.ends[i], _TARGET]
+            indices[indptr[row] + i] = numbers[neighbour]
             weights[indptr[row] + i] = graph.weights[graph.ends[i] >> 1]
         indptr[row + 1] = indptr[row] + degree

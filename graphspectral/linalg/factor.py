@@ -61,7 +61,7 @@ class Factor:
 
     def solve(self, block: Array) -> Array:
         """Return x for a float64 block."""
-        result = empty_block(*block.shape, np.float64)
+        result = empty_block(len(block), block.shape[1], np.float64)
         self._advance(block, block, np.array([[-1.0, 0, 0]]), [result])
         return result
 

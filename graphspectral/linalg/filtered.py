@@ -6,19 +6,19 @@ and grows fast below them, then takes Ritz vectors again.
 
 from collections.abc import Callable, Iterator
 from math import ceil, log
-from typing import Any, Generic
+from typing import Any
 
 import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.linalg.blocks import padded_width
-from graphspectral.linalg.protocols import AnyBlock, Block, Operator
+from graphspectral.linalg.protocols import Block, Operator
 from graphspectral.linalg.ritz import Eigenpairs, rayleigh_ritz
 
 _LONG_DEGREE = 40
 
 
-class Filter(Generic[AnyBlock]):
+class Filter[AnyBlock: Block]:
     """The polynomials in an operator that one block is multiplied by.
 
     They act on *points*: the eigenvalues themselves here, and what a subclass makes of them.

@@ -1,7 +1,7 @@
 """All that the filtered eigensolver asks of an operator and of its blocks of vectors."""
 
 from collections.abc import Callable
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -18,10 +18,7 @@ class Block(Protocol):
     def __getitem__(self, columns: tuple[slice, slice], /) -> Self: ...
 
 
-AnyBlock = TypeVar("AnyBlock", bound=Block)
-
-
-class Operator(Protocol[AnyBlock]):
+class Operator[AnyBlock: Block](Protocol):
     """A matrix A, self-adjoint under the inner product of `gram`, with spectrum in [0, bound]."""
 
     size: int

@@ -1,13 +1,12 @@
 """The best eigenpairs within a block of vectors."""
 
 from dataclasses import dataclass
-from typing import Generic
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from graphspectral.core.arrays import Array
-from graphspectral.linalg.protocols import AnyBlock, Operator
+from graphspectral.linalg.protocols import Block, Operator
 
 ABSOLUTE_TOLERANCE = 1e-19
 """Eigenvalue errors below this count as none. Operators are scaled to a spectrum of about 1."""
@@ -17,7 +16,7 @@ _MOST_PASSES = 6
 
 
 @dataclass
-class Eigenpairs(Generic[AnyBlock]):
+class Eigenpairs[AnyBlock: Block]:
     """Approximate eigenpairs in ascending order, the null vector included."""
 
     values: Array
@@ -38,7 +37,7 @@ def graded_eigh(matrix: Array) -> tuple[Array, Array]:
     return values, vectors
 
 
-def rayleigh_ritz(
+def rayleigh_ritz[AnyBlock: Block](
     operator: Operator[AnyBlock], block: AnyBlock, rng: np.random.Generator
 ) -> Eigenpairs[AnyBlock]:
     """Turn the block, in place, into the Ritz vectors of its span. A null vector stays first."""
@@ -46,7 +45,7 @@ def rayleigh_ritz(
     return Eigenpairs(values, block, operator.norms(residuals))
 
 
-def ritz_residuals(
+def ritz_residuals[AnyBlock: Block](
     operator: Operator[AnyBlock], block: AnyBlock, rng: np.random.Generator
 ) -> tuple[Array, AnyBlock]:
     """Do as `rayleigh_ritz`, and return the values and the block of residual vectors."""
@@ -64,7 +63,7 @@ def ritz_residuals(
     return values, image
 
 
-def _orthonormalizer(
+def _orthonormalizer[AnyBlock: Block](
     operator: Operator[AnyBlock], block: AnyBlock, rng: np.random.Generator
 ) -> Array:
     """Return the triangular matrix that makes the block orthonormal.

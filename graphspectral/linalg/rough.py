@@ -10,7 +10,7 @@ from graphspectral.linalg.blocks import padded_width
 from graphspectral.linalg.dense import dense_eigenpairs, dense_is_cheaper
 from graphspectral.linalg.filtered import Filter
 from graphspectral.linalg.operator import Laplacian
-from graphspectral.linalg.protocols import AnyBlock, Operator
+from graphspectral.linalg.protocols import Block, Operator
 from graphspectral.linalg.ritz import Eigenpairs
 from graphspectral.multilevel.grouping import coarsen
 from graphspectral.multilevel.levels import Level
@@ -37,7 +37,7 @@ def rough_eigenpairs(operator: Laplacian, k: int, rng: np.random.Generator) -> E
     return replace(pairs, values=pairs.values[:count], vectors=pairs.vectors[:, :count])
 
 
-def rough_block(
+def rough_block[AnyBlock: Block](
     operator: Operator[AnyBlock],
     k: int,
     rng: np.random.Generator,

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Generic
+from typing import Any
 
 import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.linalg.acceptance import excess_residuals
 from graphspectral.linalg.filtered import Filter
-from graphspectral.linalg.protocols import AnyBlock, Operator
+from graphspectral.linalg.protocols import Block, Operator
 from graphspectral.linalg.ritz import ABSOLUTE_TOLERANCE, Eigenpairs, rayleigh_ritz
 from graphspectral.runtime.errors import ConvergenceError
 from graphspectral.runtime.memory import memory_size
@@ -23,7 +23,7 @@ _FLOAT32_RESIDUAL, _FLOAT32_ERROR = 1.5e-7, 3e-13
 _MOST_GUARDS = 128
 
 
-def filtered_eigenpairs(
+def filtered_eigenpairs[AnyBlock: Block](
     operator: Operator[AnyBlock], k: int, tol: float, rng: np.random.Generator
 ) -> Eigenpairs[AnyBlock]:
     """Return the k lowest eigenpairs in float64 by the filter alone, or fail where it stalls."""
@@ -31,7 +31,7 @@ def filtered_eigenpairs(
         return Search(operator, k, tol, rng, report).run()
 
 
-class Search(Generic[AnyBlock]):
+class Search[AnyBlock: Block]:
     """One solve. It starts again whenever it needs a wider block, more digits or another filter."""
 
     most_effort = 5000

@@ -36,7 +36,8 @@ def fill_up(labels: Array, k: int, priorities: Array | None = None) -> Array:
         ranking = np.arange(len(labels))
         if priorities is not None:
             ranking = np.argsort(-priorities, kind="stable")
-        labels[ranking[spare[ranking]][: k - n_parts]] = np.arange(n_parts, k)
+        chosen = ranking[spare[ranking]]
+        labels[chosen[: k - n_parts]] = np.arange(n_parts, k)
     return labels
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
-from typing import Any, ParamSpec, TypeVar
-
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
+from typing import Any
 
 
-def dispatched(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+def dispatched[**Parameters, Result](
+    function: Callable[Parameters, Result],
+) -> Callable[Parameters, Result]:
     """Let a first argument that has a `run_remotely` method answer the call itself."""
     first = next(iter(signature(function).parameters))
 

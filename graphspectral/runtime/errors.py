@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from itertools import islice
 from numbers import Integral, Real
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 
 class Option(NamedTuple):
@@ -24,7 +24,7 @@ def named(name: str) -> Option:
     return Option(name, in_python=name)
 
 
-Message: TypeAlias = tuple[str | Option, ...]
+type Message = tuple[str | Option, ...]
 
 
 class GraphSpectralError(Exception):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import binding, ir
@@ -16,15 +16,12 @@ from numba.extending import intrinsic, register_jitable
 
 from graphspectral.runtime.progress import in_terminal
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
 # Kernels never allocate, so they need no reference counts, whose atomic updates would otherwise
 # run for every array in every inner call.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, keep the code on disk, and run without the GIL.
 
     numba moves the cache to the user's cache folder where the package's own is read-only.
@@ -87,7 +84,7 @@ class _InlineLibrary(codegen.JITCodeLibrary):
         self._final_module = whole
 
 
-def jitable(function: Function) -> Function:
+def jitable[Function: Callable[..., Any]](function: Function) -> Function:
     """Let both Python and kernels call a formula."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
 

@@ -8,7 +8,7 @@ helper that comes late, or never, holds up nothing.
 import ctypes
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -20,7 +20,6 @@ from numpy.typing import NDArray
 from graphspectral.runtime.kernels import fetch_add, kernel, read_counter, subroutine, write_counter
 from graphspectral.runtime.threads import in_background, interruptibly, n_threads
 
-Result = TypeVar("Result")
 Team = NDArray[np.int64]
 
 # The places on the board. The two counters have cache lines of their own.
@@ -43,7 +42,7 @@ def team_size(work: int) -> int:
     return n_threads() if work >= _LEAST_SHARED_WORK else 1
 
 
-def with_team(work: int, leader: Callable[..., Result], *arguments: Any) -> Result:
+def with_team[Result](work: int, leader: Callable[..., Result], *arguments: Any) -> Result:
     """Return leader(team, *arguments), for a kernel that shares its loops."""
     team = _BOARD.copy()
     if work < _LEAST_SHARED_WORK:

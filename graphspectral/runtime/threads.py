@@ -14,14 +14,11 @@ from contextvars import ContextVar
 from functools import cache
 from itertools import repeat
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
 from numpy.random import Generator
 
 from graphspectral.runtime.errors import InputError, named
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _THREAD_VARIABLES = (
     "NUMBA_NUM_THREADS",
@@ -133,7 +130,9 @@ def using_threads(n_jobs: int | None, n_edges: float = math.inf) -> Iterator[Non
         yield
 
 
-def in_parallel(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def in_parallel[Item, Result](
+    task: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
     """Return `[task(item) for item in items]`, computed by this thread and the pool's."""
     n_helpers = min(n_threads(), len(items)) - 1 if len(items) > 1 else 0
     if not n_helpers:
@@ -161,7 +160,7 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     return results
 
 
-def in_parallel_seeded(
+def in_parallel_seeded[Item, Result](
     task: Callable[[Item, Generator], Result], items: Sequence[Item], rng: Generator
 ) -> list[Result]:
     """Do the same for a task that needs random numbers: each item gets a stream of its own."""
@@ -173,7 +172,7 @@ def in_background(task: Callable[..., Any], *arguments: Any) -> None:
     _process.pool.submit(task, *arguments)
 
 
-def interruptibly(task: Callable[[], Result]) -> Result:
+def interruptibly[Result](task: Callable[[], Result]) -> Result:
     """Run one long native call so that Ctrl-C still ends the wait for it."""
     outcome: Future[Result] = Future()
 

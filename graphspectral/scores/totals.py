@@ -114,8 +114,9 @@ def strongest_rivals(graph: Csr, labels: Array) -> tuple[Array, Array]:
 def _weigh_rivals(graph: Csr, labels: Array, links: Array, own: Array, rival: Array) -> None:
     for node in range(len(labels)):
         for edge in edges_of(graph, node):
-            links[labels[graph.indices[edge]]] += graph.weights[edge]
+            label = labels[graph.indices[edge]]
+            links[label] += graph.weights[edge]
         own[node], links[labels[node]] = links[labels[node]], 0.0
         for edge in edges_of(graph, node):
-            rival[node] = max(rival[node], links[labels[graph.indices[edge]]])
-            links[labels[graph.indices[edge]]] = 0.0
+            label = labels[graph.indices[edge]]
+            rival[node], links[label] = max(rival[node], links[label]), 0.0

@@ -44,7 +44,7 @@ class Solved(NamedTuple):
     solver: str = "dense"
     n_iterations: int = 0
 
-    def without_null(self) -> "Solved":
+    def without_null(self) -> Solved:
         """Drop each component's first eigenpair."""
         return self._replace(
             values=self.values[:, 1:],

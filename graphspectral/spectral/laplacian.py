@@ -1,6 +1,6 @@
 """The three Laplacians of a graph, as sparse matrices."""
 
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import scipy.sparse as sp
@@ -8,8 +8,8 @@ import scipy.sparse as sp
 from graphspectral.io.convert import as_graph
 from graphspectral.runtime.errors import check_choice
 
-Kind: TypeAlias = Literal["symmetric", "random_walk", "combinatorial"]
-KINDS = get_args(Kind)
+type Kind = Literal["symmetric", "random_walk", "combinatorial"]
+KINDS = get_args(Kind.__value__)
 
 
 def laplacian(graph: Any, kind: Kind = "symmetric") -> sp.csr_array:

@@ -16,4 +16,4 @@ def test_nodes_in_two_groups_are_told():
     shares = found.memberships
     np.testing.assert_allclose(shares.sum(axis=1), 1)
     assert f1_score(first != second, np.diff(shares.indptr) > 1) > 0.8
-    assert all(map(frozenset.issubset, found, found.overlapping()))
+    assert all(map(frozenset.issubset, found, found.overlapping(), strict=True))

@@ -16,7 +16,7 @@ def regular_groups(sizes, n_bridges=1, seed=0):
     for start, size in zip(starts[1:], sizes[1:], strict=False):
         ends = rng.integers([0, start], [sizes[0], start + size], (n_bridges, 2))
         graph.add_edges_from(ends.tolist())
-    return graph, as_sets(map(range, starts, starts[1:]))
+    return graph, as_sets(map(range, starts, starts[1:], strict=False))
 
 
 def chained_stars(count, size):

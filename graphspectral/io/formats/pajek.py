@@ -53,7 +53,7 @@ def read_pajek(stream: Stream, options: Options) -> Graph:
                     found.add_node(node, {"bipartite": int(node > n_first)} if n_first else {})
         except InputError:
             raise
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise InputError(f"line {number} is not valid Pajek: {listing(words, 8)}") from None
     if not section:
         raise InputError("this is not valid Pajek: it has no *Vertices line")

@@ -203,6 +203,6 @@ def _typed(text: str, kind: str) -> Any:
             return parse_number(text.strip())
         if kind == "boolean":
             return {"true": True, "1": True, "false": False, "0": False}[text.strip().lower()]
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         return text if text.strip() else None
     return text

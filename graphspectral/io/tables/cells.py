@@ -33,7 +33,7 @@ class Cells:
     def __len__(self) -> int:
         return len(self.firsts)
 
-    def __getitem__(self, rows: Any) -> "Cells":
+    def __getitem__(self, rows: Any) -> Cells:
         return replace(self, firsts=self.firsts[rows], widths=self.widths[rows])
 
     def row(self, row: int) -> list[str]:

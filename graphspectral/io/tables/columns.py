@@ -101,7 +101,9 @@ def is_row_number(name: Any) -> bool:
 def is_counter(values: object) -> bool:
     """Tell whether a column counts upwards from 0 or 1."""
     numbers = np.asarray(values)
-    return numbers.dtype.kind in "iuf" and numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
+    return (
+        numbers.dtype.kind in "iuf" and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+    )
 
 
 def find_column(names: Sequence[Any] | None, n_columns: int, wanted: Any, option: str) -> int:

@@ -67,7 +67,7 @@ def table_edges(table: Table, options: Options, undirected: bool = False) -> Edg
         codes[rows, nominees + 1],
         None if weights is None else weights[rows],
         np.broadcast_to(declared, len(codes))[rows],
-        lambda edge: table.place(rows[edge]),
+        lambda edge: table.place(int(rows[edge])),
     )
 
 
@@ -82,7 +82,7 @@ def _nodes(table: Table, ends: list[int], options: Options) -> tuple[Description
     if len(codes) and (needed := codes[:, : 1 + (len(ends) == 2)]).min() < 0:
         row, end = np.argwhere(needed < 0)[0]
         raise InputError(
-            f"{table.place(row)} has no {('source', 'target')[end]}; fill it in or remove it"
+            f"{table.place(int(row))} has no {('source', 'target')[end]}; fill it in or remove it"
         )
     check_no_error_cells(table, codes, ids)
     codes, ids = _without_padding(codes, ids, table.is_text)

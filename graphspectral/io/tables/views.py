@@ -101,7 +101,7 @@ class TextTable:
         if not words and len(self) > _SAMPLE_ROWS:
             codes, words = self.cells[self.cells.widths > column][:_SAMPLE_ROWS].factorize([column])
         numeric = [is_number(word) or word.lower() in ("nan", "inf", "-inf") for word in words]
-        return bool(words) and np.array(numeric)[codes[codes >= 0]].mean() >= 0.5
+        return bool(words and np.array(numeric)[codes[codes >= 0]].mean() >= 0.5)
 
     def values(self, column: int) -> list[Any]:
         codes, words = self.factorize([column])

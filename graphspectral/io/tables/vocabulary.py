@@ -44,7 +44,8 @@ def join_cells(spans: Spans, cells: Array, bounds: Array, joined: Array) -> None
     """Copy cells into `joined`, each from its bound on."""
     for word in range(len(cells)):
         for i in range(spans.lengths[cells[word]]):
-            joined[bounds[word] + i] = spans.text[spans.starts[cells[word]] + i]
+            start = spans.starts[cells[word]]
+            joined[bounds[word] + i] = spans.text[start + i]
 
 
 @kernel
