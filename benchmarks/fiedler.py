@@ -32,17 +32,19 @@ def build(group, graph_name, name):
     return Case(name, group, ours | racing, quality, lambda q: q["error"] <= 1e-6, racing)
 
 
-def backend(graph_name, name):
+def backend(method, graph_name, name):
     native = graphs.networkx_graph(graphs.load(graph_name))
 
     def call(backend, seed):
-        return nx.fiedler_vector(native, seed=seed, backend=backend)
+        return nx.fiedler_vector(native, method=method, seed=seed, backend=backend)
 
-    return Case(name, "backend", {key: partial(partial, call, key) for key in (OURS, "networkx")})
+    return Case(name, method, {key: partial(partial, call, key) for key in (OURS, "networkx")})
 
 
 def cases():
     for group in ("social", "mesh"):
         for graph in graphs.names(group):
             yield f"{group} {graph}", partial(build, group, graph)
-            yield f"backend {graph}", partial(backend, graph)
+            yield f"backend {graph}", partial(backend, "tracemin_pcg", graph)
+    for graph in [*graphs.names("mesh")[:2], *graphs.THIN]:
+        yield f"backend tracemin_lu {graph}", partial(backend, "tracemin_lu", graph)

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import scipy.sparse as sp
 
@@ -12,6 +13,14 @@ import graphspectral as gs
 
 FOLDER = Path(os.environ.get("GRAPHSPECTRAL_DATA", "")) / "graphs"
 PLANTED = {"planted_100k": (100_000, 20), "planted_1m": (1_000_000, 32)}
+THIN = {
+    "path": lambda: nx.path_graph(10_000),
+    "random_tree": lambda: nx.random_labeled_tree(20_000, seed=1),
+    "tree_with_hubs": lambda: nx.barabasi_albert_graph(10_000, 1, seed=1),
+    "grid": lambda: nx.grid_2d_graph(100, 100),
+    "small_world": lambda: nx.connected_watts_strogatz_graph(10_000, 6, 0.02, seed=1),
+    "geometric": lambda: nx.random_geometric_graph(10_000, 0.018, seed=1),
+}
 _SETS = {
     "labelled": [
         "karate", "dolphins", "polbooks", "football", "sp_school_day1", "email_eu_core",
@@ -37,6 +46,10 @@ def load(name):
     """Return a graph's largest component."""
     if name in PLANTED:
         return gs.planted_partition(*PLANTED[name]).largest_component()
+    if match := re.fullmatch(r"planted_(\d+)_(\d+)", name):
+        return gs.planted_partition(int(match[1]), int(match[2])).largest_component()
+    if name in THIN:
+        return gs.as_graph(THIN[name]()).largest_component()
     if match := re.fullmatch(r"lfr_(\d+)_([\d.]+)", name):
         return lfr(int(match[1]), float(match[2]))
     return gs.read(FOLDER / f"{name}.edges.gz").largest_component()
@@ -84,8 +97,6 @@ def matrix(graph):
 
 def networkx_graph(graph):
     """Return a networkx graph on the nodes 0, 1, …"""
-    import networkx as nx
-
     if graph.weight:
         return nx.from_scipy_sparse_array(sp.triu(graph.adjacency))
     result = nx.empty_graph(graph.n_nodes)

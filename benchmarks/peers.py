@@ -4,7 +4,6 @@ import tempfile
 from pathlib import Path
 
 import igraph
-import kaminpar
 import networkit as nk
 import numpy as np
 import pymetis
@@ -60,6 +59,8 @@ def metis(graph, k, imbalance=None):
 
 def kaminpar_cut(graph, k, imbalance=None):
     """KaMinPar loads only files, so the graph goes through one in METIS's format."""
+    import kaminpar
+
     matrix, rows = graph.adjacency, [f"{graph.n_nodes} {graph.n_edges} 11"]
     weights = np.ceil((10 if graph.weight else 1) * matrix.data).astype(int)
     entries = np.split(np.column_stack([matrix.indices + 1, weights]), matrix.indptr[1:-1])

@@ -1,4 +1,4 @@
-"""`spectrum` against SciPy's solvers, each at the loosest tolerance that reaches 1e-6."""
+"""`spectrum` against SciPy and PRIMME, each at the loosest tolerance that reaches 1e-6."""
 
 from functools import partial
 
@@ -30,6 +30,13 @@ def shift_invert(laplacian, k, tol, seed):
     return eigsh(laplacian, k, sigma=-SHIFT, OPinv=inverse, tol=tol, v0=start)[0]
 
 
+def davidson(laplacian, k, tol, seed):
+    import primme
+
+    start = np.random.default_rng(seed).standard_normal((laplacian.shape[0], 1))
+    return primme.eigsh(laplacian, k, which="SA", tol=tol, v0=start)[0]
+
+
 def block(laplacian, k, tol, seed, *, null, multigrid):
     start = np.random.default_rng(seed).standard_normal((laplacian.shape[0], k - 1))
     preconditioner = None
@@ -43,7 +50,7 @@ def block(laplacian, k, tol, seed, *, null, multigrid):
 
 
 def build(group, graph_name, k, name):
-    return race(name, group, graphs.load(graph_name), k, is_deep=group == "mesh")
+    return race(name, group, graphs.load(graph_name), k, is_deep=group in ("mesh", "thin"))
 
 
 def race(name, group, graph, k, is_deep):
@@ -61,6 +68,7 @@ def race(name, group, graph, k, is_deep):
 
     solvers = {
         "eigsh": plain,
+        "PRIMME": davidson,
         "lobpcg": partial(block, null=null, multigrid=False),
         "lobpcg + PyAMG": partial(block, null=null, multigrid=True),
         "eigsh shift-invert": shift_invert,
@@ -78,6 +86,9 @@ def race(name, group, graph, k, is_deep):
 
 def cases():
     for group in ("social", "mesh", "planted"):
-        for graph in graphs.names(group):
+        for graph in ["planted_60000_8"] * (group == "planted") + graphs.names(group):
             for k in (2, 8, 32):
                 yield f"{group} {graph} k={k}", partial(build, group, graph, k)
+    for graph in graphs.THIN:
+        for k in (2, 8, 32):
+            yield f"thin {graph} k={k}", partial(build, "thin", graph, k)

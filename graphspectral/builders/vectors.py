@@ -124,7 +124,7 @@ def kernel_graph(
     degree: float = 3,
     coef0: float = 1,
 ) -> Graph:
-    """Join all rows of X, weighted by a kernel. A pair whose kernel is negative is not joined.
+    """Join all rows of X, weighted by a kernel, unless it is negative or under 1e-250 of the most.
 
     - "rbf": exp(−γ ‖x − y‖²), where γ is by default 1 / the median of ‖x − y‖²
     - "polynomial": (γ x·y + coef0)^degree, and "sigmoid": tanh(γ x·y + coef0), with the same γ

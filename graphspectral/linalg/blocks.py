@@ -1,4 +1,4 @@
-"""Dense work on tall blocks of vectors, a cache-sized chunk of rows at a time."""
+"""Dense work on tall blocks of vectors. All but `copy_columns` need whole blocks, not slices."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -11,7 +11,6 @@ from graphspectral.linalg.simd import CACHE_LINE, entry, load, store, zeros
 from graphspectral.runtime.kernels import kernel, scramble, subroutine
 from graphspectral.runtime.threads import in_parallel
 
-_CHUNK_VALUES = 2**17
 _TILE_ROWS = 128
 _RANGE_BYTES, _MOST_RANGES = 2**21, 32
 
@@ -33,18 +32,6 @@ def empty_block(n_rows: int, width: int, dtype: Any, allocate: Any = np.empty) -
 def new_block(n_rows: int, width: int, dtype: Any) -> Array:
     """Return such a block of zeros."""
     return empty_block(n_rows, width, dtype, np.zeros)
-
-
-def row_chunks(block: Array) -> list[slice]:
-    """Cut the rows by the block's shape alone, so that sums ignore the number of threads."""
-    n_rows, width = block.shape
-    step = _TILE_ROWS * max(_CHUNK_VALUES // _TILE_ROWS // max(width, 1), width // 16, 1)
-    tiled = n_rows - n_rows % _TILE_ROWS if n_rows > step else 0
-    return [
-        slice(*ends)
-        for ends in pairwise([*range(0, tiled, step), tiled, n_rows])
-        if ends[0] < ends[1]
-    ]
 
 
 def _over_ranges[Result](

@@ -3,8 +3,8 @@
 import numpy as np
 
 from graphspectral.core.arrays import Array
+from graphspectral.linalg.chebyshev import chebyshev_steps, growth_rate
 from graphspectral.linalg.dense import dense_is_cheaper
-from graphspectral.linalg.filtered import chebyshev_steps, growth_rate
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.protocols import Block, Operator
 from graphspectral.linalg.ritz import rayleigh_ritz

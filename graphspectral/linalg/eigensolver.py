@@ -18,8 +18,8 @@ from graphspectral.runtime.progress import progress
 
 # A factor and its iterations cost about this many filter products.
 _FACTOR_COST = 1200
-# Below this share of the spectrum's width, preconditioning gains more than it costs.
-_STIFF = 2e-3
+# The inverse needs √(λ / bound) as many steps. Below these ratios that makes up for dearer steps.
+_STIFF, _STIFF_IF_EXACT = 2e-3, 5e-2
 _MOST_DENSE_RESCUE = 6000
 
 
@@ -86,10 +86,14 @@ class _MatrixSearch(Search[Array]):
 
     def changes_course(self, pairs: Eigenpairs[Array], needed: float) -> bool:
         operator, spent = self.operator, pairs.n_iterations
-        if self.method == "filtered" and pairs.values[self.k - 1] < _STIFF * operator.bound:
-            if needed > _FACTOR_COST or spent > 2 * _FACTOR_COST:
+        if self.method == "filtered":
+            ratio = pairs.values[self.k - 1] / operator.bound
+            is_long = needed > _FACTOR_COST or spent > 2 * _FACTOR_COST
+            if is_long and (ratio < _STIFF or (ratio < _STIFF_IF_EXACT and self.factor.is_exact)):
                 self.method = "preconditioned"
-            return self.method != "filtered"
+                return True
+            if ratio < _STIFF:  # slow with no cluster, so a wider block would not help
+                return False
         work = self.effort * self.width * (len(operator.graph.indices) + 8 * operator.size)
         if operator.size <= _MOST_DENSE_RESCUE and work > 2 * operator.size**3:  # LAPACK's cost
             self.method = "dense"

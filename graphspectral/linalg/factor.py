@@ -15,7 +15,8 @@ from graphspectral.runtime.threads import in_parallel
 
 _PEELED_DEGREE = 3  # up to here a clique has no more edges than the node that it replaces
 _MOST_CALL_ENTRIES = 10**7  # more in one kernel call would keep Ctrl-C waiting
-_LANES = CACHE_LINE // 8
+LANES = CACHE_LINE // 8
+"""The columns that are solved for at once."""
 
 
 class _Triangle(NamedTuple):
@@ -70,10 +71,10 @@ class Factor:
         sums = np.empty((1, block.shape[1]))
 
         def sum_line(column: int) -> None:
-            work = empty_block(len(block), _LANES, np.float64)
+            work = empty_block(len(block), LANES, np.float64)
             _sum_energies(self._triangle, block, column, work, sums)
 
-        in_parallel(sum_line, range(0, block.shape[1], _LANES))
+        in_parallel(sum_line, range(0, block.shape[1], LANES))
         return np.asarray(sums[0] / self._operator.mass.sum())
 
     def recur(self, current: Array, previous: Array | None, steps: Array) -> None:
@@ -85,7 +86,7 @@ class Factor:
         """Take each line of columns through all steps, in the order of elimination."""
 
         def recur_line(column: int) -> None:
-            lines = empty_block(3 * len(current), _LANES, np.float64).reshape(3, -1, _LANES)
+            lines = empty_block(3 * len(current), LANES, np.float64).reshape(3, -1, LANES)
             nodes, batch = self._triangle.nodes, 1 + _MOST_CALL_ENTRIES // self.n_entries
             _gather(current, column, nodes, lines[0])
             if steps[0, 2]:
@@ -95,7 +96,7 @@ class Factor:
             for age, out in enumerate(outs):
                 _scatter(lines[(len(steps) + age) % 2], nodes, out, column)
 
-        in_parallel(recur_line, range(0, current.shape[1], _LANES))
+        in_parallel(recur_line, range(0, current.shape[1], LANES))
 
 
 def _renumbered(columns: Columns, operator: Laplacian) -> _Triangle:

@@ -12,6 +12,7 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.linalg.blocks import padded_width
+from graphspectral.linalg.chebyshev import chebyshev_steps, growth_rate
 from graphspectral.linalg.protocols import Block, Operator
 from graphspectral.linalg.ritz import Eigenpairs, rayleigh_ritz
 
@@ -27,7 +28,8 @@ class Filter[AnyBlock: Block]:
     name = "filtered"
     patience = 300, 300
     """After so many steps, with so many to go, the block is taken to be in a cluster."""
-    _LEAST_DAMPED = 0.5
+    least_damped = 0.5
+    """The least share of the spectrum above the wanted points that a polynomial keeps small."""
 
     def __init__(self, operator: Operator[AnyBlock]) -> None:
         self.operator = operator
@@ -81,11 +83,9 @@ class Filter[AnyBlock: Block]:
         `excess` tells by what factor each of the k wanted residuals is still too large. `ceiling`
         is None for a random block, and otherwise its highest Ritz value if that is known, or 0.
         """
-        n_steps, worst, n_null = self._begin(block, ceiling), np.inf, self.operator.n_null
-        n_locked, highest = n_null, self.history[-1][0] if self.history else -np.inf
+        (pairs, n_steps), n_null = self._begin(block, ceiling, rng), self.operator.n_null
+        n_locked, worst, highest = n_null, np.inf, self.history[-1][0] if self.history else -np.inf
         while True:
-            pairs = self._ritz(block, rng)
-            n_steps += 1
             pairs.solver, pairs.n_iterations = self.name, n_steps
             factors, points = excess(pairs), self.ritz_points(pairs)
             # Without progress, the errors of locked vectors may be what holds the others back.
@@ -93,30 +93,33 @@ class Filter[AnyBlock: Block]:
             n_locked = n_null if is_stuck else int(np.argmax(factors > 1))
             worst = factors.max()
             most_degree = 2 * n_steps + (8 if ceiling is None else 64)
+            residuals = self.residuals(pairs)
             # Ritz values that still fall will end about a residual lower, so aim there at once.
-            drops = np.minimum(self.residuals(pairs), max(highest - points[-1], 0) / 4)
+            drops = np.minimum(residuals, max(highest - points[-1], 0) / 4)
             highest, points = points[-1], np.sort(points - np.minimum(drops, 0.7 * abs(points)))
-            cutoff = self._cutoff(
-                points[k - 1], points[-1], self.residuals(pairs)[k - 1], most_degree
-            )
+            cutoff = self._cutoff(points[k - 1], points[-1], residuals[k - 1], most_degree)
             rates = growth_rate(points[:k], cutoff, self.top)
             needed = float((np.log(2 * np.maximum(factors, 0.5)) / rates).max())
             yield pairs, needed
             degree = min(1.08 * needed + 1, most_degree, self._safe_degree(block, rates[n_locked:]))
-            n_steps += self._damp(block, n_locked, cutoff, points[:k], ceil(degree))
+            n_steps += self._damp(block, n_locked, cutoff, points[:k], ceil(degree)) + 1
+            pairs = self._ritz(block, rng)
 
     def _safe_degree(self, block: AnyBlock, rates: Array) -> float:
         """Return the most steps that columns with these falling growth rates can take together."""
-        return float(_most_growth(block) / rates[0])
+        return float(most_growth(block) / rates[0])
 
-    def _begin(self, block: AnyBlock, ceiling: float | None) -> int:
-        """Filter a block that has no Ritz values yet, and return the number of steps."""
+    def _begin(
+        self, block: AnyBlock, ceiling: float | None, rng: np.random.Generator
+    ) -> tuple[Eigenpairs[AnyBlock], int]:
+        """Filter a block that has no Ritz values yet, and return its pairs and the steps taken."""
         n_null, top = self.operator.n_null, self.top
         cutoff, degree = 0.4 * top, 8
         if ceiling is not None:  # only noise is left, from rounding or from coarse nodes' edges
             cutoff = min(max(0.02 * top, ceiling), 0.99 * top)
-            degree = min(24, ceil(_most_growth(block) / growth_rate(0, cutoff, top)))
-        return self._damp(block, n_null, cutoff, np.zeros(n_null + 1), degree)
+            degree = min(24, ceil(most_growth(block) / growth_rate(0, cutoff, top)))
+        n_steps = self._damp(block, n_null, cutoff, np.zeros(n_null + 1), degree)
+        return self._ritz(block, rng), n_steps + 1
 
     def _ritz(self, block: AnyBlock, rng: np.random.Generator) -> Eigenpairs[AnyBlock]:
         return rayleigh_ritz(self.operator, block, rng)
@@ -127,8 +130,7 @@ class Filter[AnyBlock: Block]:
         # What pollutes a vector lies about residual² / error away, and the spread shows the error.
         pollution = residual**2 / (40 * max(highest - wanted, 1e-15 * abs(wanted), 1e-300))
         cutoff = max(highest, wanted + min(max(pollution, room / most_degree**2), room / 2))
-        # The top is far from any Ritz value but that of a column which has yet to be filtered.
-        return float(min(cutoff, self.top - max(self._LEAST_DAMPED * room, 0.01 * abs(self.top))))
+        return float(min(cutoff, self.top - max(self.least_damped * room, 0.01 * abs(self.top))))
 
     def _damp(
         self, block: AnyBlock, n_locked: int, cutoff: float, wanted: Array, degree: int
@@ -167,25 +169,6 @@ class Filter[AnyBlock: Block]:
         return self.operator.recur(current, previous, steps)
 
 
-def _most_growth(block: Block) -> float:
+def most_growth(block: Block) -> float:
     """Columns that outgrow others by more e-folds than this leave too few digits of them."""
     return -0.75 * log(np.finfo(block.dtype).eps)
-
-
-def growth_rate(points: Any, cutoff: float, top: float) -> Any:
-    """Return the e-folds that eigenvectors gain on those above the cutoff, with each degree."""
-    return np.arccosh(1 + np.maximum(2 * (cutoff - points) / (top - cutoff), 1e-15))
-
-
-def chebyshev_steps(cutoff: float, top: float, lowest: float, degree: int) -> Array:
-    """Return the recurrence's rows (scale, shift, keep), so that `lowest` keeps its size."""
-    centre, radius = (top + cutoff) / 2, (top - cutoff) / 2
-    rate = growth_rate(lowest, cutoff, top)
-    # Tₙ / Tₙ₊₁ at `lowest`, written so that neither overflows.
-    tails = 1 + np.exp(-2 * rate * np.arange(degree + 1))
-    ratios = np.exp(-rate) * tails[:-1] / tails[1:]
-    steps = np.empty((degree, 3))
-    steps[:, 0], steps[:, 1] = -2 * ratios / radius, centre
-    steps[1:, 2] = -ratios[:-1] * ratios[1:]
-    steps[0] = -ratios[0] / radius, centre, 0
-    return steps

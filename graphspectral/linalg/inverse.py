@@ -10,15 +10,17 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.linalg import blocks
-from graphspectral.linalg.factor import Factor
-from graphspectral.linalg.filtered import Filter, chebyshev_steps, growth_rate
+from graphspectral.linalg.chebyshev import chebyshev_steps, growth_rate
+from graphspectral.linalg.factor import LANES, Factor
+from graphspectral.linalg.filtered import Filter, most_growth
 from graphspectral.linalg.operator import Laplacian
-from graphspectral.linalg.ritz import ABSOLUTE_TOLERANCE, Eigenpairs, ritz_residuals
+from graphspectral.linalg.ritz import ABSOLUTE_TOLERANCE, Eigenpairs, orthonormalize, ritz_residuals
 
+# The error that a solve with a sampled factor may leave, as a share of its correction.
 _ROUGH_SOLVE = 0.05
-_MOST_ROUGH_SPREAD = 5.0
+_MOST_ROUGH_SPREAD = 5.0  # in e-folds
 _MOST_CORRECTIONS = 100
-_LANES = 8
+_PLAIN_SOLVE = 1.0, 0.0, 0.0
 
 
 class InverseFilter(Filter[Array]):
@@ -26,7 +28,9 @@ class InverseFilter(Filter[Array]):
     those of A cannot fall far enough below λ to prove anything.
     """
 
-    name, patience, _LEAST_DAMPED = "preconditioned", (12, 40), 1e-3
+    name = "preconditioned"
+    patience = 12, 40
+    least_damped = 1e-3
     operator: Laplacian
 
     def __init__(self, operator: Laplacian, factor: Factor) -> None:
@@ -64,12 +68,26 @@ class InverseFilter(Filter[Array]):
         # A rough solve leaks into lower vectors, and if those grow far, the next one leaks back.
         return min(degree, _MOST_ROUGH_SPREAD / max(rates[0] - rates[-1], 1e-3))
 
-    def _begin(self, block: Array, ceiling: float | None) -> int:
-        self._accuracy = _ROUGH_SOLVE
-        self._n_plain += 2
-        self.operator.remove_null(block)
-        self._apply(block, 0, np.eye(3)[[0, 0]], 2)
-        return 2
+    def _begin(
+        self, block: Array, ceiling: float | None, rng: np.random.Generator
+    ) -> tuple[Eigenpairs[Array], int]:
+        """Solve twice. An eigenvalue far below the rest then drowns the later columns, and the
+        rounding noise that is left of them is not random: it shares the graph's symmetries. So
+        those columns are drawn again, and solved with the earlier ones projected out.
+        """
+        self._accuracy, self._n_plain = _ROUGH_SOLVE, self._n_plain + 2
+        operator, n_steps, n_kept = self.operator, 0, self.operator.n_null
+        operator.remove_null(block)
+        while True:
+            period = 2 if n_kept == operator.n_null else 1
+            self._apply(block, n_kept, np.array([_PLAIN_SOLVE] * 2), period)
+            pairs, n_steps = self._ritz(block, rng), n_steps + 3
+            gains = 2 * np.log(-self.points(pairs.values[n_kept:]))
+            n_kept += int(np.sum(gains > gains[0] - most_growth(block)))
+            if n_kept == block.shape[1]:
+                return pairs, n_steps
+            operator.randomize(block, n_kept, rng)
+            orthonormalize(operator, block, rng)
 
     def _ritz(self, block: Array, rng: np.random.Generator) -> Eigenpairs[Array]:
         values, residuals = ritz_residuals(self.operator, block, rng)
@@ -82,17 +100,19 @@ class InverseFilter(Filter[Array]):
         # An error of ε in each solve lets what should be damped grow by √ε a step.
         self._accuracy = _ROUGH_SOLVE * min(1, rates[-1]) ** 2
         # A plain solve ends it: the roughest vectors' energy would spoil the Ritz values.
-        steps = chebyshev_steps(cutoff, self.top, wanted[n_locked], max(degree - 1, 1))
-        self.history.append((cutoff, len(steps)))
+        steps = np.array([(1 / wanted[n_locked], 0, 0)])
         self._n_plain += 1
-        steps = np.vstack([steps, (1 / wanted[n_locked], 0, 0)])
+        if 2 * rates[n_locked] < most_growth(block):  # or else one solve is all that is safe
+            degree = max(degree - 1, 1)
+            steps = np.vstack([chebyshev_steps(cutoff, self.top, wanted[n_locked], degree), steps])
+            self.history.append((cutoff, degree))
         period = ceil(self._safe_degree(block, rates))
         self._apply(block, n_locked, steps, period)
         return len(steps)
 
     def _apply(self, block: Array, n_locked: int, steps: Array, period: int) -> None:
         n_null = self.operator.n_null
-        if self.factor.is_exact and n_locked < _LANES and period >= len(steps):
+        if self.factor.is_exact and n_locked < LANES and period >= len(steps):
             self.factor.recur(block, None, steps)  # no lanes would be saved, so nothing is copied
         else:
             super()._apply(block, n_locked, steps, period if n_locked > n_null else len(steps))

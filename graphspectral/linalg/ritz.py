@@ -63,6 +63,13 @@ def ritz_residuals[AnyBlock: Block](
     return values, image
 
 
+def orthonormalize[AnyBlock: Block](
+    operator: Operator[AnyBlock], block: AnyBlock, rng: np.random.Generator
+) -> None:
+    """Make each column orthogonal to the earlier ones, and of unit length."""
+    operator.combine(block, _orthonormalizer(operator, block, rng), block)
+
+
 def _orthonormalizer[AnyBlock: Block](
     operator: Operator[AnyBlock], block: AnyBlock, rng: np.random.Generator
 ) -> Array:

@@ -87,14 +87,15 @@ class Search[AnyBlock: Block]:
 
     def changes_course(self, pairs: Eigenpairs[AnyBlock], needed: float) -> bool:
         """Prepare a better attempt, if this one should not go on for `needed` steps."""
-        if self.effort > self.most_effort:
+        most_spent, most_needed = self.filter.patience
+        is_slow = pairs.n_iterations > most_spent and needed > most_needed
+        if self.effort + needed * is_slow > self.most_effort:
             raise ConvergenceError(
                 f"after {self.n_iterations:,} iterations the {self.k} lowest eigenvalues are not "
                 f"certain to a relative error of {self.tol:.1e}; pass a larger tol, or a k that "
                 "does not end inside a cluster of nearly equal eigenvalues"
             )
-        most_spent, most_needed = self.filter.patience
-        return pairs.n_iterations > most_spent and needed > most_needed and self._widen()
+        return is_slow and self._widen()
 
     @property
     def effort(self) -> int:

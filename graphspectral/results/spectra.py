@@ -37,7 +37,7 @@ class Spectrum(Tabular):
     solver: str
     """The method that finished the largest component; "components" if none was needed."""
     n_iterations: int
-    """Block products of the filter, plus steps of the preconditioned method."""
+    """The times that a block of vectors was multiplied by the Laplacian or by its inverse."""
 
     def to_columns(self) -> dict[str, Array]:
         """Return the vectors, called v0, v1, …"""

@@ -4,7 +4,7 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.numbering import indicator
-from graphspectral.linalg.blocks import row_chunks
+from graphspectral.rounding.chunks import row_chunks
 from graphspectral.runtime.threads import in_parallel
 
 _MOST_ROTATIONS = 30

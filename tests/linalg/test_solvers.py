@@ -9,7 +9,6 @@ from scipy.sparse.linalg import eigsh
 
 import graphspectral as gs
 from graphspectral.linalg import eigensolver
-from graphspectral.linalg.factor import Factor
 from graphspectral.linalg.operator import Laplacian
 from tests.families import dense_laplacian, weighted
 
@@ -97,13 +96,17 @@ def test_the_method_follows_from_the_graph():
     assert gs.spectrum(nx.karate_club_graph(), 3).solver == "dense"
     assert gs.spectrum(gs.planted_partition(5000, 5).largest_component(), 5).solver == "filtered"
     assert gs.spectrum(nx.path_graph(5000), 3).solver != "filtered"
+    roads = nx.hexagonal_lattice_graph(30, 30)
+    assert gs.spectrum(roads, 3).solver == "preconditioned"
+    assert gs.spectrum(nx.random_regular_graph(3, 20_000, 0), 2, tol=0.1).solver == "filtered"
 
 
-def test_fill_stays_small_on_an_expander():
-    graph = gs.planted_partition(20_000, 1).largest_component()
-    factor = Factor(Laplacian(graph.csr), 1e-9, 0)
-    factor.finish()
-    assert factor.n_entries < 10 * graph.n_edges  # an exact factor has 400 times as many
+def test_a_sampled_factor_converges_on_widely_spread_eigenvalues():
+    graph = nx.grid_graph([8, 8, 200])
+    operator = Laplacian(gs.as_graph(weighted(graph, 0, 8)).csr)
+    rng = np.random.default_rng(0)
+    pairs = eigensolver.lowest_eigenpairs(operator, 32, 1e-6, rng, method="preconditioned")
+    assert pairs.n_iterations < 60
 
 
 def test_a_spent_budget_says_what_was_reached(monkeypatch):
