@@ -27,6 +27,7 @@ _OWN_WEIGHT = 0.5
 # Rows this long suit the default penalty of linear classifiers.
 _ROW_LENGTH = 1.6
 _FAINT = 1e-3  # of the regularized degree
+_FAINT_ROUNDS = 8
 _MOST_ALIGNED_ROWS = 20_000
 
 
@@ -141,18 +142,20 @@ def _features(
 
 
 def _replace_faint_rows(graph: Graph, rows: Array, is_clear: Array) -> None:
-    """Give a node whose edges are too light to show in the vectors its clear neighbours' mean, or
-    failing those the nearest such mean.
-    """
+    """Give a node whose edges are too light to show in the vectors its neighbours' mean."""
     if not len(faint := np.flatnonzero(~is_clear & (graph.degrees > 0))):
         return
-    ties = (graph.adjacency[faint] * is_clear).tocoo()
-    totals = abs(ties).sum(axis=1)
-    ties.data /= np.where(totals > 0, totals, 1)[ties.row]
-    rows[faint] = unit_rows((ties @ rows).astype(np.float32))
-    is_clear[faint] = totals > 0
     anchors = nearest_marked(graph.csr, is_clear)[faint]
     rows[faint[anchors >= 0]] = rows[anchors[anchors >= 0]]
+    ties = graph.adjacency[faint]
+    ties.data /= np.repeat(graph.degrees[faint], np.diff(ties.indptr))
+    to_clear = (ties * is_clear).tocoo()
+    totals = abs(to_clear).sum(axis=1)
+    to_clear.data /= np.where(totals > 0, totals, 1)[to_clear.row]
+    rows[faint[totals > 0]] = (to_clear @ rows)[totals > 0]
+    ties = ties.astype(np.float32)
+    for _ in range(_FAINT_ROUNDS):  # faint nodes may hang on each other
+        rows[faint] = unit_rows(rows[faint] + ties @ rows)
 
 
 def weighted_rows(basis: Array, values: Array) -> Array:

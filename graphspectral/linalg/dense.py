@@ -6,12 +6,14 @@ import scipy.linalg
 from graphspectral.core.arrays import Array, Csr
 from graphspectral.linalg import blocks
 from graphspectral.linalg.operator import LEAST_METRIC, Laplacian
-from graphspectral.linalg.ritz import GRADE, Eigenpairs, graded_eigh
+from graphspectral.linalg.ritz import Eigenpairs, graded_eigh
 from graphspectral.runtime.memory import check_fits
 from graphspectral.runtime.threads import interruptibly
 
 _SMALL_SIZE = 160
 _QUICK_SIZE = 1000
+# LAPACK's errors are absolute, so eigenvalues below this are taken again from edge differences.
+_TINY = 1e-6
 NULL_SHIFT = 3.0
 """Moves the null vector above the spectrum, where a tiny eigenvalue cannot mix with it."""
 
@@ -30,15 +32,14 @@ def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:
     if n_null:
         matrix += np.outer(NULL_SHIFT * roots, roots)
     values, vectors = _lowest(matrix, k - n_null)
-    count = max(k, n_null + int(np.searchsorted(values, GRADE)))
+    count = max(k, n_null + int(np.searchsorted(values, _TINY)))
     block = operator.new_block(count, np.float64)
     block[:, :n_null] = 1
     block[:, n_null:count] = vectors[:, : count - n_null] / roots[:, None]
     image = operator.new_block(count, np.float64)
     operator.apply(block, image)
-    # LAPACK's errors are absolute, so the tiny eigenvalues are taken again from edge differences.
     all_values = blocks.column_dots(block, image, operator.metric)
-    if values[0] < GRADE:
+    if values[0] < _TINY:
         free, mixture = slice(n_null, count), np.eye(block.shape[1])
         energies = operator.gram(block, image, symmetric=True)[free, free]
         all_values[free], mixture[free, free] = graded_eigh(energies)
@@ -50,14 +51,14 @@ def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:
 
 
 def _lowest(matrix: Array, count: int) -> tuple[Array, Array]:
-    """Return the `count` lowest eigenpairs or more, and every one below GRADE."""
+    """Return the `count` lowest eigenpairs or more, and every one below _TINY."""
     if len(matrix) > _QUICK_SIZE:
         return interruptibly(lambda: np.linalg.eigh(matrix))
     if 8 * count < len(matrix):
         values, vectors = scipy.linalg.eigh(
             matrix, subset_by_index=(0, count - 1), driver="evx", check_finite=False
         )
-        if len(values) == count and values[-1] >= GRADE:
+        if len(values) == count and values[-1] >= _TINY:
             return values, vectors
     return np.linalg.eigh(matrix)
 
@@ -78,7 +79,7 @@ def stacked_eigenpairs(
     roots = np.sqrt(mass)[:, :, None]
     matrices = (degrees[:, :, None] * np.eye(size) - weights) / roots / roots.transpose(0, 2, 1)
     values, vectors = np.linalg.eigh(matrices)
-    precise = values[:, 1] > max(GRADE, 1e-14 / tol) * values[:, -1]
+    precise = values[:, 1] > max(_TINY, 1e-14 / tol) * values[:, -1]
     precise &= mass.min(axis=1) > LEAST_METRIC * mass.sum(axis=1)
     values, vectors = values[:, :k], vectors[:, :, :k]
     values[:, 0] = 0

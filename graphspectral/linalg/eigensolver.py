@@ -94,6 +94,8 @@ class _MatrixSearch(Search[Array]):
                 return True
             if ratio < _STIFF:  # slow with no cluster, so a wider block would not help
                 return False
+        elif pairs.values[operator.n_null] * math.sqrt(self.tol) < 10 * self.factor.rounding:
+            self.factor.is_exact = False  # too rough for vectors this smooth, so correct its solves
         work = self.effort * self.width * (len(operator.graph.indices) + 8 * operator.size)
         if operator.size <= _MOST_DENSE_RESCUE and work > 2 * operator.size**3:  # LAPACK's cost
             self.method = "dense"

@@ -15,6 +15,8 @@ _MOST_WORK = 1000
 # QDLDL's pivots come from subtractions, which lose the digits of weights far below the largest.
 _MOST_SPREAD = 1e7
 _QUICK_ENTRIES = 100_000
+ROUNDING = 1e-15
+"""The error in a pivot, as a share of the degrees that went into it."""
 
 
 def exact_is_cheap(graph: Csr, n_entries: int) -> bool:
@@ -38,7 +40,7 @@ def exact_columns(nodes: Array, graph: Csr, ground: Array) -> Columns:
 
     degrees = row_sums(graph)
     # With less on the diagonal, rounding could leave the last pivot zero or negative.
-    diagonal = degrees + np.maximum(ground, 1e-15 * degrees)
+    diagonal = degrees + np.maximum(ground, ROUNDING * degrees)
     room = len(graph.indices) // 2 + graph.size
     arrays = np.empty(room), np.empty(room, np.int32), np.zeros(graph.size + 1, np.int32)
     _fill_upper(graph, diagonal, *arrays)
@@ -48,6 +50,7 @@ def exact_columns(nodes: Array, graph: Csr, ground: Array) -> Columns:
         return tuple(qdldl.Solver(upper, upper=True).factors())
 
     lower, pivots, order = factor() if upper.nnz < _QUICK_ENTRIES else interruptibly(factor)
+    pivots[-1] = max(pivots[-1], ROUNDING * degrees.sum() / 10)
     nodes = nodes[order].astype(np.uint32)
     lengths = np.diff(lower.indptr).astype(np.uint32)
     return Columns(nodes, pivots, lengths, nodes.take(lower.indices), -lower.data)

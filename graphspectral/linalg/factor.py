@@ -7,7 +7,7 @@ import numpy as np
 from graphspectral.core.arrays import Array
 from graphspectral.linalg.blocks import empty_block
 from graphspectral.linalg.elimination import Columns, Elimination
-from graphspectral.linalg.exact import exact_columns, exact_is_cheap
+from graphspectral.linalg.exact import ROUNDING, exact_columns, exact_is_cheap
 from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.simd import CACHE_LINE, load, store, zeros
 from graphspectral.runtime.kernels import kernel, subroutine
@@ -42,6 +42,8 @@ class Factor:
     def __init__(self, operator: Laplacian, shift: float, seed: int) -> None:
         self._operator, ground = operator, (operator.ground + shift) * operator.mass
         self._elimination = Elimination(operator.graph, ground, seed)
+        self.rounding = 0.0
+        """By how much the factor's eigenvalues may be off, though it is exact."""
         self._elimination.run(_PEELED_DEGREE)
         self._rest = self._elimination.rest() if self._elimination.n_left else None
         self.is_exact = not self._rest or exact_is_cheap(self._rest[1], len(operator.graph.indices))
@@ -54,10 +56,9 @@ class Factor:
             self.is_exact = elimination.is_exact
         elif self._rest:
             elimination.parts.append(exact_columns(*self._rest))
+            self.rounding = ROUNDING
         columns = Columns(*map(np.concatenate, zip(*elimination.parts, strict=True)))
         del self._elimination, self._rest
-        if operator.n_null:
-            columns.pivots[-1] = np.inf  # it is that of the null vector
         self._triangle, self.n_entries = _renumbered(columns, operator), len(columns.shares)
 
     def solve(self, block: Array) -> Array:
@@ -124,36 +125,49 @@ def _scatter(block: Array, nodes: Array, out: Array, column: int) -> None:
 @kernel
 def _recur(triangle: _Triangle, steps: Array, current: Array, previous: Array, work: Array) -> None:
     line: Any = zeros(work, 1)
+    stray = line
     for row in range(len(work)):
-        store(work, row, 0, triangle.mass[row] * load(current, row, 0, line))
+        stray = stray + _enter(triangle, work, row, load(current, row, 0, line))
     for step in range(len(steps)):
         source, target = (previous, current) if step % 2 else (current, previous)
         scale, shift, keep = steps[step, 0], steps[step, 1], steps[step, 2]
-        _substitute_forwards(triangle, work, line)
-        mean = _substitute_backwards(triangle, work, line)
+        _substitute_forwards(triangle, work, stray, line)
+        mean, stray = _substitute_backwards(triangle, work, line), line
         for row in range(len(work)):
             total = scale * (mean - load(work, row, 0, line) - shift * load(source, row, 0, line))
             if keep:
                 total = total + keep * load(target, row, 0, line)
             store(target, row, 0, total)
-            store(work, row, 0, triangle.mass[row] * total)
+            stray = stray + _enter(triangle, work, row, total)
 
 
 @kernel
 def _sum_energies(triangle: _Triangle, block: Array, column: int, work: Array, sums: Array) -> None:
     line: Any = zeros(work, 1)
+    stray = line
     for row in range(len(work)):
-        store(work, row, 0, triangle.mass[row] * load(block, triangle.nodes[row], column, line))
-    store(sums, 0, column, _substitute_forwards(triangle, work, line))
+        stray = stray + _enter(triangle, work, row, load(block, triangle.nodes[row], column, line))
+    store(sums, 0, column, _substitute_forwards(triangle, work, stray, line))
 
 
 @subroutine
-def _substitute_forwards(triangle: _Triangle, work: Array, line: Any) -> Any:
-    """Do the first half of a solve in place, and return the energy."""
-    energy = line
+def _enter(triangle: _Triangle, work: Array, row: int, values: Any) -> Any:
+    """Write a row of the right-hand side, and return its part along the null vector."""
+    store(work, row, 0, triangle.mass[row] * values)
+    return triangle.null_metric[row] * values
+
+
+@subroutine
+def _substitute_forwards(triangle: _Triangle, work: Array, stray: Any, line: Any) -> Any:
+    """Do the first half of a solve in place, and return the energy.
+
+    The `stray` part along the null vector is taken out, or it would grow by 1 / shift.
+    """
     indptr, indices, shares, one = triangle.indptr, triangle.indices, triangle.shares, np.uint64(1)
+    energy = line
     for row in range(np.uint64(len(work))):
-        flow = load(work, row, 0, line)
+        flow = load(work, row, 0, line) - triangle.mass[row] * stray
+        store(work, row, 0, flow)
         energy = energy + triangle.inverse_pivots[row] * flow * flow
         for entry in range(indptr[row], indptr[row + one]):
             later = indices[entry]

@@ -139,7 +139,7 @@ class Filter[AnyBlock: Block]:
         steps = chebyshev_steps(cutoff, self.top, wanted[n_locked], degree)
         if degree > _LONG_DEGREE:  # rounding noise piles up at the top; this wipes it off
             steps = np.vstack([steps, *[(-1 / self.top, self.top, 0)] * 2])
-        period = ceil(self._safe_degree(block, growth_rate(wanted, cutoff, self.top)))
+        period = max(1, int(self._safe_degree(block, growth_rate(wanted, cutoff, self.top))))
         self._apply(block, n_locked, steps, period)
         self.history.append((cutoff, degree))
         return len(steps)

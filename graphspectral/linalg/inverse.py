@@ -3,7 +3,6 @@
 Eigenvalues that crowd near zero lie far apart in −1 / λ, so a few steps do the work of thousands.
 """
 
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -106,7 +105,7 @@ class InverseFilter(Filter[Array]):
             degree = max(degree - 1, 1)
             steps = np.vstack([chebyshev_steps(cutoff, self.top, wanted[n_locked], degree), steps])
             self.history.append((cutoff, degree))
-        period = ceil(self._safe_degree(block, rates))
+        period = max(1, int(self._safe_degree(block, rates)))
         self._apply(block, n_locked, steps, period)
         return len(steps)
 

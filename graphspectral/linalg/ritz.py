@@ -10,8 +10,7 @@ from graphspectral.linalg.protocols import Block, Operator
 
 ABSOLUTE_TOLERANCE = 1e-19
 """Eigenvalue errors below this count as none. Operators are scaled to a spectrum of about 1."""
-GRADE = 1e-6
-"""Eigenvalues below this share of the largest are solved again among themselves."""
+_GRADE = 1e-2  # eigenvalues below this share of the largest are solved again among themselves
 _MOST_PASSES = 6
 
 
@@ -29,7 +28,7 @@ class Eigenpairs[AnyBlock: Block]:
 def graded_eigh(matrix: Array) -> tuple[Array, Array]:
     """Solve a small symmetric problem, keeping the digits of eigenvalues far below the largest."""
     values, vectors = np.linalg.eigh(matrix)
-    n_small = np.searchsorted(values, GRADE * abs(values).max())
+    n_small = np.searchsorted(values, _GRADE * abs(values).max())
     if 0 < n_small < len(values):
         small = vectors[:, :n_small]
         values[:n_small], rotation = graded_eigh(small.T @ matrix @ small)

@@ -20,7 +20,7 @@ FLOAT32_TOLERANCE = 1e-7
 """A solve to less than this ends in float64."""
 # The least residual that float32 can show, and the error that its rounding leaves in a value.
 _FLOAT32_RESIDUAL, _FLOAT32_ERROR = 1.5e-7, 3e-13
-_MOST_GUARDS = 128
+_USUAL_GUARDS = 128
 
 
 def filtered_eigenpairs[AnyBlock: Block](
@@ -95,7 +95,8 @@ class Search[AnyBlock: Block]:
                 f"certain to a relative error of {self.tol:.1e}; pass a larger tol, or a k that "
                 "does not end inside a cluster of nearly equal eigenvalues"
             )
-        return is_slow and self._widen()
+        # The longer the way to go, the wider a block is worth trying.
+        return is_slow and self._widen(max(_USUAL_GUARDS + 2 * self.k, 20 * needed / most_needed))
 
     @property
     def effort(self) -> int:
@@ -112,14 +113,14 @@ class Search[AnyBlock: Block]:
         known, self.vectors = self.vectors, None
         return self.operator.start_block(width, dtype, known, self.rng)
 
-    def _widen(self) -> bool:
+    def _widen(self, most_guards: float) -> bool:
         """Double the block, to reach past a cluster of eigenvalues; tell whether there was room.
 
         It starts afresh: new random vectors beside settled ones would look like a gap.
         """
         n_guards = 2 * self.width - self.k
         n_bytes = 160 * (self.k + n_guards) * self.operator.size
-        if n_guards > _MOST_GUARDS + 2 * self.k or n_bytes > memory_size():
+        if n_guards > most_guards or n_bytes > memory_size():
             return False
         self.n_guards, self.vectors, self.ceiling = n_guards, None, 0.0
         self.filter.forget()
