@@ -12,8 +12,6 @@ from graphspectral.runtime.threads import interruptibly
 
 _SMALL_SIZE = 160
 _QUICK_SIZE = 1000
-# LAPACK's errors are absolute, so eigenvalues below this are taken again from edge differences.
-_TINY = 1e-6
 NULL_SHIFT = 3.0
 """Moves the null vector above the spectrum, where a tiny eigenvalue cannot mix with it."""
 
@@ -23,7 +21,12 @@ def dense_is_cheaper(operator: Laplacian, width: int) -> bool:
     return operator.size <= max(_SMALL_SIZE, 5 * width)
 
 
-def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:
+def _least_precise(tol: float) -> float:
+    """LAPACK's errors are absolute, so eigenvalues below this share of the largest miss `tol`."""
+    return max(1e-6, 1e-14 / tol)
+
+
+def dense_eigenpairs(operator: Laplacian, k: int, tol: float = 1e-6) -> Eigenpairs[Array]:
     """Return at least the k lowest eigenpairs."""
     size, n_null = operator.size, operator.n_null
     check_fits(40 * size**2, f"{k:,} eigenvectors of {size:,} nodes", "ask for fewer")
@@ -31,15 +34,16 @@ def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:
     matrix = operator.dense()
     if n_null:
         matrix += np.outer(NULL_SHIFT * roots, roots)
-    values, vectors = _lowest(matrix, k - n_null)
-    count = max(k, n_null + int(np.searchsorted(values, _TINY)))
+    tiny = _least_precise(tol)
+    values, vectors = _lowest(matrix, k - n_null, tiny)
+    count = max(k, n_null + int(np.searchsorted(values, tiny)))
     block = operator.new_block(count, np.float64)
     block[:, :n_null] = 1
     block[:, n_null:count] = vectors[:, : count - n_null] / roots[:, None]
     image = operator.new_block(count, np.float64)
     operator.apply(block, image)
     all_values = blocks.column_dots(block, image, operator.metric)
-    if values[0] < _TINY:
+    if values[0] < tiny:  # those are solved again among themselves, from edge differences
         free, mixture = slice(n_null, count), np.eye(block.shape[1])
         energies = operator.gram(block, image, symmetric=True)[free, free]
         all_values[free], mixture[free, free] = graded_eigh(energies)
@@ -50,15 +54,15 @@ def dense_eigenpairs(operator: Laplacian, k: int) -> Eigenpairs[Array]:
     return Eigenpairs(all_values[:count], block[:, :count], residuals[:count], "dense")
 
 
-def _lowest(matrix: Array, count: int) -> tuple[Array, Array]:
-    """Return the `count` lowest eigenpairs or more, and every one below _TINY."""
+def _lowest(matrix: Array, count: int, tiny: float) -> tuple[Array, Array]:
+    """Return the `count` lowest eigenpairs or more, and every one below `tiny`."""
     if len(matrix) > _QUICK_SIZE:
         return interruptibly(lambda: np.linalg.eigh(matrix))
     if 8 * count < len(matrix):
         values, vectors = scipy.linalg.eigh(
             matrix, subset_by_index=(0, count - 1), driver="evx", check_finite=False
         )
-        if len(values) == count and values[-1] >= _TINY:
+        if len(values) == count and values[-1] >= tiny:
             return values, vectors
     return np.linalg.eigh(matrix)
 
@@ -79,7 +83,7 @@ def stacked_eigenpairs(
     roots = np.sqrt(mass)[:, :, None]
     matrices = (degrees[:, :, None] * np.eye(size) - weights) / roots / roots.transpose(0, 2, 1)
     values, vectors = np.linalg.eigh(matrices)
-    precise = values[:, 1] > max(_TINY, 1e-14 / tol) * values[:, -1]
+    precise = values[:, 1] > _least_precise(tol) * values[:, -1]
     precise &= mass.min(axis=1) > LEAST_METRIC * mass.sum(axis=1)
     values, vectors = values[:, :k], vectors[:, :, :k]
     values[:, 0] = 0

@@ -74,7 +74,7 @@ class _MatrixSearch(Search[Array]):
     def attempt(self) -> Eigenpairs[Array] | None:
         operator = self.operator
         if self.method == "dense" or dense_is_cheaper(operator, self.width):
-            return dense_eigenpairs(operator, self.k)
+            return dense_eigenpairs(operator, self.k, self.tol)
         if self.method != self.filter.name:
             self.factor.finish()
             self.filter, self.dtype = InverseFilter(operator, self.factor), np.float64
