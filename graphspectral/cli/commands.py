@@ -119,7 +119,7 @@ def spectrum(job: Job, k: int | None, eigenvectors: bool, **options: Any) -> Non
 @on_graph
 @click.option("--dim", default=2, show_default=True, help="The number of dimensions.")
 @click.option(
-    "--tol", type=float, help="Each eigenvalue's relative error: 1e-6, or 0.02 on a large graph."
+    "--tol", type=float, help="Each eigenvalue's relative error: 1e-6, or 0.03 on a large graph."
 )
 @_seed
 @_jobs

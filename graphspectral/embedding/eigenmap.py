@@ -18,7 +18,7 @@ from graphspectral.spectral.orientation import fix_signs
 from graphspectral.spectral.spectrum import DEFAULT_TOLERANCE, check_tolerance
 
 # Large networks have crowds of nearly equal eigenvalues, and each draws as well as the least.
-_MOST_EXACT_NODES, _LARGE_TOLERANCE = 200_000, 0.02
+_MOST_EXACT_NODES, _LARGE_TOLERANCE = 200_000, 0.03
 
 
 def eigenmap(
@@ -42,7 +42,7 @@ def eigenmap(
         The number of dimensions.
     tol : float, optional
         The relative error of each dimension's λ, which is its roughness along the edges. By
-        default it is 1e-6, and 0.02 where a component has more than 200,000 nodes.
+        default it is 1e-6, and 0.03 where a component has more than 200,000 nodes.
     rng : int or numpy.random.Generator, optional
         The seed.
     n_jobs : int, optional

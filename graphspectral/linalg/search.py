@@ -21,6 +21,7 @@ FLOAT32_TOLERANCE = 1e-7
 # The least residual that float32 can show, and the error that its rounding leaves in a value.
 _FLOAT32_RESIDUAL, _FLOAT32_ERROR = 1.5e-7, 3e-13
 _USUAL_GUARDS = 128
+_BAND_MARGIN = 1.35  # the filter favours a band's low end, so that it looks smaller than it is
 
 
 def filtered_eigenpairs[AnyBlock: Block](
@@ -95,8 +96,24 @@ class Search[AnyBlock: Block]:
                 f"certain to a relative error of {self.tol:.1e}; pass a larger tol, or a k that "
                 "does not end inside a cluster of nearly equal eigenvalues"
             )
-        # The longer the way to go, the wider a block is worth trying.
-        return is_slow and self._widen(max(_USUAL_GUARDS + 2 * self.k, 20 * needed / most_needed))
+        if is_slow:  # the longer the way to go, the wider a block is worth trying
+            most_guards = max(_USUAL_GUARDS + 2 * self.k, 20 * needed / most_needed)
+            return 2 * self.width - self.k <= most_guards and self._widen(2 * self.width)
+        if needed > pairs.n_iterations and not self.n_guards:
+            band = self._band_size(pairs)
+            return band < 3 * self.width and self._widen(int(_BAND_MARGIN * band))
+        return False
+
+    def _band_size(self, pairs: Eigenpairs[AnyBlock]) -> float:
+        """Estimate how many eigenvalues share a narrow band with the block, as those of similar
+        communities do. With b random vectors among m, the band's variance splits b : m − b between
+        their Ritz values and their residuals.
+        """
+        points = self.filter.ritz_points(pairs)[self.operator.n_null :]
+        residuals = self.filter.residuals(pairs)[self.operator.n_null :]
+        if not 0 < np.ptp(points) < 0.1 * abs(points[0]):
+            return math.inf
+        return float(len(pairs.values) * (1 + np.mean(residuals**2) / points.var()))
 
     @property
     def effort(self) -> int:
@@ -113,16 +130,14 @@ class Search[AnyBlock: Block]:
         known, self.vectors = self.vectors, None
         return self.operator.start_block(width, dtype, known, self.rng)
 
-    def _widen(self, most_guards: float) -> bool:
-        """Double the block, to reach past a cluster of eigenvalues; tell whether there was room.
+    def _widen(self, width: int) -> bool:
+        """Widen the block, to reach past a cluster of eigenvalues; tell whether there was room.
 
         It starts afresh: new random vectors beside settled ones would look like a gap.
         """
-        n_guards = 2 * self.width - self.k
-        n_bytes = 160 * (self.k + n_guards) * self.operator.size
-        if n_guards > most_guards or n_bytes > memory_size():
+        if 160 * width * self.operator.size > memory_size():
             return False
-        self.n_guards, self.vectors, self.ceiling = n_guards, None, 0.0
+        self.n_guards, self.vectors, self.ceiling = width - self.k, None, 0.0
         self.filter.forget()
         return True
 

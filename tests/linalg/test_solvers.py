@@ -109,6 +109,11 @@ def test_a_sampled_factor_converges_on_widely_spread_eigenvalues():
     assert pairs.n_iterations < 60
 
 
+def test_a_block_is_widened_to_span_a_band_of_communities():
+    graph = gs.planted_partition(30_000, 24).largest_component()
+    assert gs.spectrum(graph, 8).n_iterations < 70  # and over 90 inside the band
+
+
 def test_a_spent_budget_says_what_was_reached(monkeypatch):
     monkeypatch.setattr(eigensolver._MatrixSearch, "most_effort", 1)
     with pytest.raises(gs.ConvergenceError, match=r"not certain to .* larger tol"):

@@ -174,3 +174,14 @@ def test_bad_arguments_are_named(options):
 def test_vectors_that_cannot_fit_are_refused():
     with pytest.raises(gs.InputError, match="GB of memory"):
         gs.spectrum(path_matrix(1_000_000), 900_000)
+
+
+def test_an_eigenmap_of_a_large_graph_stops_at_a_few_percent(monkeypatch):
+    graph = gs.planted_partition(5000, 1).largest_component()
+    laplacian = gs.laplacian(graph, "combinatorial")
+    exact = gs.eigenmap(graph).vectors
+    monkeypatch.setattr("graphspectral.embedding.eigenmap._MOST_EXACT_NODES", 1000)
+    rough, asked = gs.eigenmap(graph).vectors, gs.eigenmap(graph, tol=1e-6).vectors
+    ratios = np.diag(rough.T @ laplacian @ rough) / np.diag(exact.T @ laplacian @ exact)
+    assert 1 + 1e-6 < ratios.max() < 1.03
+    np.testing.assert_array_equal(asked, exact)
