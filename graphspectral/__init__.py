@@ -23,6 +23,7 @@ _HOMES = {
     "cuts.partition": ["partition"],
     "embedding.eigenmap": ["eigenmap"],
     "embedding.features": ["embed"],
+    "embedding.positional": ["positional_encodings"],
     "export.files": ["write"],
     "export.store": ["load", "save"],
     "io.convert": ["as_graph"],

@@ -24,6 +24,7 @@ from graphspectral.core.graph import Graph as Graph
 from graphspectral.cuts.partition import partition as partition
 from graphspectral.embedding.eigenmap import eigenmap as eigenmap
 from graphspectral.embedding.features import embed as embed
+from graphspectral.embedding.positional import positional_encodings as positional_encodings
 from graphspectral.export.files import write as write
 from graphspectral.export.store import load as load
 from graphspectral.export.store import save as save

@@ -12,6 +12,7 @@ import scipy.sparse as sp
 
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import check_distinct
+from graphspectral.io import foreign
 from graphspectral.io.files import is_file, read, read_node_table
 from graphspectral.io.matrices import from_biadjacency, from_matrix
 from graphspectral.io.node_table import with_node_table
@@ -43,7 +44,8 @@ def as_graph(
     Parameters
     ----------
     graph : graph-like
-        A networkx or igraph graph, an adjacency matrix, a DataFrame or list of edges, or a path.
+        A networkx or igraph graph, an adjacency matrix, a table, array or list of edges, PyTorch
+        Geometric's `Data`, an AnnData, or a path. Tensors count as arrays.
     weight : str, int or None, optional
         The field that holds the weights, by default `weight` in any letter case. None ignores them.
     nodes : list, DataFrame or path, optional
@@ -77,8 +79,11 @@ def as_graph(
     options = Options(weight, source=source, target=target, signed=signed, two_mode=two_mode)
     if type(graph).__module__ == "networkx.classes.reportviews":
         graph = _viewed(graph)
+    graph, nodes = foreign.plain(graph), foreign.plain(nodes)
     if isinstance(graph, list):
         graph = _nested_lists(graph)
+    elif not two_mode:
+        graph, nodes = _unpacked(graph, nodes, node_column)
     is_matrix, is_table = sp.issparse(graph) or isinstance(graph, np.ndarray), _is_table(graph)
     if (source is not None or target is not None) and not is_table:
         raise InputError("source and target name the columns of a table, and this is none")
@@ -108,6 +113,31 @@ def as_unsigned(source: Any, purpose: str) -> Graph:
 def is_instance(value: Any, module: str, name: str) -> bool:
     """Test for another library's class without importing that library."""
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name, ()))
+
+
+def _unpacked(source: Any, nodes: Any, node_column: Any) -> tuple[Any, Any]:
+    """Return an array of edges, or the graph inside a container, as a matrix or a table."""
+    if foreign.is_geometric(source):
+        return foreign.geometric_matrix(source), nodes
+    if hasattr(type(source), "obsp"):
+        names = source.obs.rename_axis("node") if nodes is None else nodes
+        return foreign.neighbour_matrix(source), names
+    if not isinstance(source, np.ndarray):
+        return source, nodes
+    if foreign.is_edge_index(source):
+        if source.shape[1] == 3:
+            raise InputError(
+                "a 2 × 3 array may be three edges in columns or two weighted ones in rows; "
+                "pass a list of tuples"
+            )
+        size = None if nodes is None else len(read_node_table(nodes, None, column=node_column)[0])
+        return foreign.edge_index_matrix(source, size), nodes
+    if foreign.is_edge_list(source):
+        frame = foreign.edge_list_frame(source)
+        if nodes is None and source.dtype.kind in "iuf":  # so that node i has row i, if all occur
+            nodes = np.unique(frame[["source", "target"]])
+        return frame, nodes
+    return source, nodes
 
 
 def _from_object(source: Any, options: Options) -> Graph:
@@ -198,9 +228,9 @@ def _nested_lists(rows: list[Any]) -> Any:
     if rows and all(len(row) == 3 for row in rows) and _are_keyed(rows):
         raise InputError("the third values are a multigraph's keys; pass the graph itself")
     ends = {
-        name: pd.Series([row[i] for row in rows], dtype=object)
+        name: pd.Series([foreign.scalar(row[i]) for row in rows], dtype=object)
         for i, name in enumerate(("source", "target"))
     }
     if any(len(row) == 3 for row in rows):
-        ends["weight"] = pd.Series([row[2] if len(row) == 3 else 1 for row in rows])
+        ends["weight"] = pd.Series([foreign.scalar(row[2]) if len(row) == 3 else 1 for row in rows])
     return pd.DataFrame(ends)

@@ -28,6 +28,11 @@ def networkx_edges(source: Any) -> tuple[Nodes, Array, Array, Iterable[Any]]:
     nodes = tuple(source)
     if any(isinstance(node, float) and node != node for node in nodes):
         raise InputError("the graph has the node NaN, which stands for missing ends; remove it")
+    if nodes and hasattr(type(nodes[0]), "detach"):
+        raise InputError(
+            "the graph's nodes are tensors, of which no two count as equal; build it from "
+            "edge_index.T.tolist(), or pass the edge_index itself"
+        )
     rows = list(map(dict(source.adjacency()).__getitem__, nodes))
     if rows and not isinstance(rows[0], dict):  # a filtered view's length can be wrong
         rows = [dict(row.items()) for row in rows]

@@ -127,7 +127,7 @@ def test_largest_component_keeps_names_and_attributes():
     assert (graph.nodes, graph.columns["age"], graph.arcs.nnz) == (tuple("cba"), [None, None, 4], 2)
 
 
-@pytest.mark.parametrize("source", [np.ones((5, 2)), np.eye(2) * 1j, np.ones(3), None, {1: 2}, [1]])
+@pytest.mark.parametrize("source", [np.ones((5, 4)), np.eye(2) * 1j, np.ones(3), None, {1: 2}, [1]])
 def test_things_that_are_not_graphs(source):
     with pytest.raises(gs.InputError):
         gs.as_graph(source)

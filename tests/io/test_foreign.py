@@ -1,0 +1,86 @@
+"""Arrays of edges, and other libraries' containers."""
+
+import networkx as nx
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import graphspectral as gs
+
+KARATE = nx.karate_club_graph()
+EDGES = np.array(KARATE.edges)
+PLAIN = nx.to_numpy_array(KARATE, weight=None)
+
+
+class Tensor:
+    """What we use of PyTorch's, which like this one hashes by identity."""
+
+    layout = "torch.strided"
+
+    def __init__(self, values):
+        self.values, self.shape = np.asarray(values), np.shape(values)
+
+    def detach(self):
+        return self
+
+    cpu = double = detach
+
+    def is_floating_point(self):
+        return self.values.dtype.kind == "f"
+
+    def numpy(self):
+        return self.values
+
+    def tolist(self):
+        return self.values.tolist()
+
+    item = tolist
+
+
+@pytest.mark.parametrize(
+    "source",
+    [EDGES, EDGES.astype(float), EDGES.T, np.hstack([EDGES.T, EDGES.T[::-1]]), Tensor(EDGES.T)],
+)
+def test_node_i_gets_row_i(source):
+    graph = gs.as_graph(source)
+    assert list(graph.nodes) == list(range(34))
+    np.testing.assert_array_equal(graph.adjacency.toarray(), PLAIN)
+
+
+def test_a_third_column_holds_weights():
+    graph = gs.as_graph(np.array(list(KARATE.edges(data="weight"))))
+    np.testing.assert_array_equal(graph.adjacency.toarray(), nx.to_numpy_array(KARATE))
+
+
+def test_nodes_name_the_rows_of_an_edge_index():
+    graph = gs.as_graph(np.array([[0], [2]]), nodes=pa.array(list("abcd")))
+    assert (graph.nodes, graph.degrees.tolist()) == (tuple("abcd"), [1, 0, 1, 0])
+
+
+def test_tensor_scalars_are_numbers():
+    pairs = [(Tensor(source), Tensor(target)) for source, target in EDGES]
+    assert gs.as_graph(pairs).n_nodes == 34
+    with pytest.raises(gs.InputError, match="nodes are tensors"):
+        gs.as_graph(nx.Graph(pairs))
+    layout = gs.eigenmap(KARATE)
+    for wanted in (Tensor([3, 1]), pa.array([3, 1])):
+        np.testing.assert_array_equal(layout.rows(wanted), layout.vectors[[3, 1]])
+
+
+def test_an_arrow_table():
+    graph = gs.as_graph(pa.table({"source": ["a", "b"], "target": ["b", "c"], "weight": [2, 3]}))
+    assert (graph.nodes, graph.degrees.tolist()) == (tuple("abc"), [2, 5, 3])
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (np.array([[0, 1, 2], [1, 2, 3]]), "three edges in columns"),
+        (np.array([[0], [-1]]), "row numbers"),
+        (np.array([[0], [10**14]]), "transposed"),
+        (np.full((5, 2), 0.5), "knn_graph"),
+    ],
+)
+def test_what_is_not_clearly_edges(source, message):
+    with pytest.raises(gs.InputError, match=message):
+        gs.as_graph(source)
