@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy.sparse as sp
 
+from graphspectral.attributed.profiles import Profiles, profiles_of
 from graphspectral.builders.rewiring import rewire
+from graphspectral.community.attributed import divide_by_features, with_features
 from graphspectral.community.communities import communities
 from graphspectral.community.validation import Significance
 from graphspectral.core.arrays import Array
@@ -60,6 +62,8 @@ def stability(
         sample = replace(sample, from_vectors=graph.from_vectors)
         if isinstance(found, Partition) and found.kind == "parts":
             again = partition(sample, found.n_communities, rng=rng).labels
+        elif profiles := _profiles(graph, found):
+            again = with_features(sample, profiles, found.n_communities, 1, rng).labels
         else:
             resolution = found.resolution if isinstance(found, Partition) else None
             again = _refit(sample, k, resolution, rng).labels
@@ -86,13 +90,22 @@ def significance(
     graph = as_unsigned(graph, "significance")
     labels = values_by_node(graph, found).codes
     edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
+    profiles = _profiles(graph, found)
 
     def best_modularity(rng: np.random.Generator) -> float:
         rewired = _graph(graph, *rewire(edges.row, edges.col, rng), edges.data)
+        if profiles and found.feature_weight:
+            return divide_by_features(rewired, profiles.rows, found.n_communities, rng).modularity
         return _refit(rewired, k, 1.0, rng).modularity
 
     rewired = _repeat(best_modularity, check_count("n_samples", n_samples), rng, n_jobs)
     return Significance(part_totals(graph.csr, graph.degrees, labels).modularity(), rewired)
+
+
+def _profiles(graph: Graph, found: Any) -> Profiles | None:
+    return (
+        profiles_of(graph, None, found, generator_of(0)) if isinstance(found, Partition) else None
+    )
 
 
 def _best_jaccard(old: Array, new: Array, n_parts: int) -> Array:

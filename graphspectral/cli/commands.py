@@ -18,6 +18,13 @@ _start = click.option("--start", metavar="FILE", help="An earlier result from --
 _save = click.option(
     "--save", metavar="FILE", help="Also store the result, for --start or gs.load."
 )
+_features = click.option(
+    "--features",
+    multiple=True,
+    metavar="NAME",
+    callback=lambda _, __, names: names[0] if len(names) == 1 else names or None,
+    help="A node attribute to use too, repeatable; or one table with a row a node.",
+)
 _kind = click.option(
     "--kind",
     type=click.Choice(["symmetric", "random_walk", "combinatorial"]),
@@ -47,6 +54,7 @@ def commands() -> None:
 @click.option(
     "--probabilities", is_flag=True, help="Write a row for each likely community of a node."
 )
+@_features
 @_start
 @_save
 @_seed
@@ -132,6 +140,7 @@ def eigenmap(job: Job, **options: Any) -> None:
 @on_graph
 @click.option("--dim", default=128, show_default=True, help="The number of dimensions.")
 @click.option("--directed", is_flag=True, help="Keep sending and receiving apart.")
+@_features
 @_start
 @_save
 @_seed

@@ -58,7 +58,7 @@ def on_graph(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(file: str, output: str, id_column: str, plot: str | None, **options: Any) -> None:
         reading = {name: options.pop(name) for name in READING_NAMES}
-        inputs = [file, reading["nodes"], options.get("parts")]
+        inputs = [file, reading["nodes"], options.get("parts"), options.get("features")]
         _check_outputs(inputs, output, plot, options.get("save"))
         command(Job(read_graph(file, **reading), output, id_column, plot), **options)
 
@@ -81,6 +81,8 @@ def _check_outputs(inputs: list[Any], output: str, plot: str | None, save: str |
     ]
     if len(set(outputs)) < len(outputs):
         raise click.UsageError("two outputs would go to one file; give each a name of its own")
-    for read, written in product(filter(None, inputs), filter(None, (output, plot, save))):
+    for read, written in product(
+        (path for path in inputs if isinstance(path, str)), filter(None, (output, plot, save))
+    ):
         if os.path.isfile(read) and os.path.isfile(written) and os.path.samefile(read, written):
             raise click.UsageError(f"that would replace the input {read}; choose another name")

@@ -2,10 +2,12 @@
 
 from typing import Any, Literal
 
+from graphspectral.attributed.profiles import profiles_of
+from graphspectral.community.attributed import with_features
 from graphspectral.community.routes import with_any_k, with_k
 from graphspectral.community.spectral_start import Recipe
-from graphspectral.community.warm import follow
-from graphspectral.io.convert import as_graph
+from graphspectral.community.warm import follow, numbered_like
+from graphspectral.io.convert import as_graph, as_unsigned
 from graphspectral.linalg.operator import REGULARIZATION
 from graphspectral.results.partition import Partition
 from graphspectral.runtime.dispatch import dispatched
@@ -26,6 +28,7 @@ def communities(
     graph: Any,
     k: int | None = None,
     *,
+    features: Any = None,
     objective: Literal["likelihood", "modularity"] = "likelihood",
     resolution: float | None = None,
     assign: Literal["kmeans", "discretize", "qr"] | None = None,
@@ -50,6 +53,9 @@ def communities(
         Anything that `as_graph` takes.
     k : int, optional
         The number of communities. It is chosen if left out.
+    features : matrix, DataFrame, path or list of str, optional
+        What else is known of the nodes: a dense or sparse matrix in their order, a table joined by
+        node, or names of attributes. It counts as far as neighbours share it.
     objective : {"likelihood", "modularity"}
         "modularity" maximizes that, in place of fitting the model.
     resolution : float, optional
@@ -69,7 +75,8 @@ def communities(
         False returns the spectral start as it is.
     start : Partition, optional
         The result for an earlier state of the graph. The search starts from it, and the
-        communities that survive keep their labels. One found by modularity keeps that objective.
+        communities that survive keep their labels. One found by modularity keeps that objective,
+        and one found with features keeps those unless new ones are given.
     rng : int or numpy.random.Generator, optional
         The seed.
     n_jobs : int, optional
@@ -98,6 +105,17 @@ def communities(
             "assign, n_vectors, regularization, normalize_rows and refine need a given k"
         )
     with using_threads(n_jobs, graph.n_edges):
+        if profiles := profiles_of(graph, features, start, generator):
+            if resolution is not None or not recipe.is_default:
+                raise InputError(
+                    "features take no objective, and no options for the spectral start"
+                )
+            graph = as_unsigned(graph, "a division by features")
+            if start is None:
+                return with_features(graph, profiles, k, n_init, generator)
+            if k is None and isinstance(start, Partition) and start.selection is None:
+                k = start.n_communities
+            return numbered_like(with_features(graph, profiles, k, n_init, generator), start)
         if start is not None:
             return follow(graph, start, k, resolution, generator)
         if k is None:

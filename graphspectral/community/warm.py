@@ -81,6 +81,17 @@ def follow(
     return found.renumbered(_inherited_numbers(found, known))
 
 
+def numbered_like(found: Partition, earlier: Partition) -> Partition:
+    """Give communities that were found afresh the numbers of the earlier ones that they match."""
+    if not isinstance(earlier, Partition):
+        raise InputError("start must be a Partition")
+    rows = rows_among(found.nodes, earlier.nodes)
+    known = np.where((rows >= 0) & ~earlier.is_stray[rows], earlier.labels[rows], -1)
+    if known.max() < 0:
+        raise InputError("no node is in a community of `start`; do the names match?")
+    return found.renumbered(_inherited_numbers(found, known))
+
+
 def _can_keep_k(scope: Scope, earlier: Partition, k: int) -> bool:
     """A stray that is larger than any before may deserve one of the k communities."""
     components = scope.graph.components

@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from graphspectral.attributed.profiles import profiles_of
+from graphspectral.attributed.smoothing import Walk
 from graphspectral.core.arrays import Array
 from graphspectral.core.components import nearest_marked
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import rows_among
+from graphspectral.embedding.attributed import blended, with_profiles
 from graphspectral.io.convert import as_graph, as_unsigned
 from graphspectral.io.two_mode import dilation
 from graphspectral.linalg.dominant import dominant_eigenpairs
@@ -26,6 +29,7 @@ _ROLE_WEIGHT = 0.8
 _OWN_WEIGHT = 0.5
 # Rows this long suit the default penalty of linear classifiers.
 _ROW_LENGTH = 1.6
+_LEAST_AGREEMENT, _MOST_REACH = 0.6, 0.9
 _FAINT = 1e-3  # of the regularized degree
 _FAINT_ROUNDS = 8
 _MOST_ALIGNED_ROWS = 20_000
@@ -36,6 +40,7 @@ def embed(
     graph: Any,
     dim: int = 128,
     *,
+    features: Any = None,
     directed: bool = False,
     two_mode: bool | None = None,
     start: Embedding | None = None,
@@ -46,7 +51,8 @@ def embed(
     (D + τ)^-½ A (D + τ)^-½.
 
     Positive eigenvalues tell a node's group, and negative ones its role. Each vector is weighted
-    by |λ|; each row is scaled to one length, averaged with its neighbours' and scaled again.
+    by |λ|; each row is scaled to one length, averaged with its neighbours' and scaled again. Where
+    neighbours' rows agree, they are smoothed further.
     Isolated nodes get zeros, and so do dimensions beyond the number of nodes.
 
     Parameters
@@ -55,6 +61,9 @@ def embed(
         Anything that `as_graph` takes.
     dim : int
         The number of dimensions.
+    features : matrix, DataFrame, path or list of str, optional
+        What else is known of the nodes, as for `communities`. Rows then blend a node's own
+        features, those smoothed along the edges, and its place in the graph.
     directed : bool
         Fills half of each row with how the node sends, and half with how it receives.
     two_mode : bool, optional
@@ -80,14 +89,17 @@ def embed(
     check_fits(28 * dim * graph.n_nodes * (1 + directed), f"{dim:,} dimensions", "ask for fewer")
     generator = generator_of(rng)
     with using_threads(n_jobs):
+        profiles = profiles_of(graph, features, start, generator)
         if directed:
-            if dim % 2 or start is not None:
+            if dim % 2 or start is not None or profiles:
                 raise InputError(
-                    Option("directed", True), " needs an even dim, and cannot take a start"
+                    Option("directed", True),
+                    " needs an even dim, and cannot take a start or features",
                 )
             return _both_roles(as_unsigned(graph, "a directed embedding"), dim, generator)
         if start is None:
-            return _embed(graph, dim, None, generator)
+            found = _embed(graph, dim, None, generator)
+            return with_profiles(blended(graph, found, profiles), graph, profiles)
         if not isinstance(start, Embedding) or start.basis is None or start.vectors.shape[1] != dim:
             raise InputError(
                 "start must be an undirected result of embed with ", Option("dim", dim)
@@ -97,7 +109,8 @@ def embed(
             raise InputError("start has none of this graph's nodes; do the names match?")
         known = start.basis[rows].astype(np.float32)
         known[rows < 0] = 0
-        return _aligned(_embed(graph, dim, known, generator), start, rows)
+        found = blended(graph, _embed(graph, dim, known, generator), profiles)
+        return with_profiles(_aligned(found, start, rows), graph, profiles)
 
 
 def _embed(graph: Graph, dim: int, known: Array | None, rng: np.random.Generator) -> Embedding:
@@ -108,6 +121,8 @@ def _embed(graph: Graph, dim: int, known: Array | None, rng: np.random.Generator
         values, basis = dominant_eigenpairs(operator, dim, rng, known)
         fix_signs(basis)
         features = _features(graph, operator, values, basis, rng)
+        del operator
+        features = _spread(graph, features)
     if spare := dim - len(values):
         values, features = np.pad(values, (0, spare)), np.pad(features, ((0, 0), (0, spare)))
     # A node's entry is its neighbours' mean over λ; a small λ would only blow up noise.
@@ -121,6 +136,7 @@ def _embed(graph: Graph, dim: int, known: Array | None, rng: np.random.Generator
         extension,
         _ROW_LENGTH,
         basis.astype(np.float16),
+        adjacency=graph.adjacency,
     )
 
 
@@ -139,6 +155,18 @@ def _features(
     small = np.where(graph.degrees > 0, np.where(is_small[labels], labels, -1), -2)
     columns = np.s_[:, : len(values)]
     return smoothed_rows(rows[columns], means[columns], values, small, int(rng.integers(2**62)))
+
+
+def _spread(graph: Graph, rows: Array) -> Array:
+    """Smooth the rows further, by as much as neighbours already agree. Where they do, a few labels
+    then reach a whole group; where they do not, smoothing would blur roles.
+    """
+    if graph.signed:
+        return rows
+    is_linked = graph.degrees > 0
+    cosines = np.einsum("ij,ij->i", rows, Walk(graph, 0).step(rows))[is_linked] / _ROW_LENGTH**2
+    reach = min(4 * (float(cosines.mean()) - _LEAST_AGREEMENT), _MOST_REACH)
+    return unit_rows(Walk(graph, 1).smoothed(rows, reach), _ROW_LENGTH) if reach > 0 else rows
 
 
 def _replace_faint_rows(graph: Graph, rows: Array, is_clear: Array) -> None:
@@ -189,7 +217,9 @@ def _both_roles(graph: Graph, dim: int, rng: np.random.Generator) -> Embedding:
     assert joint.extension is not None
     positive = np.sort(np.argsort(-np.sign(joint.extension.diagonal()), kind="stable")[: dim // 2])
     roles = np.split(unit_rows(joint.vectors[:, positive], _ROW_LENGTH / 2**0.5), 2)
-    return Embedding(np.hstack(roles), graph.nodes, "directed features", graph.columns)
+    return Embedding(
+        np.hstack(roles), graph.nodes, "directed features", graph.columns, adjacency=graph.adjacency
+    )
 
 
 def _aligned(found: Embedding, start: Embedding, rows: Array) -> Embedding:

@@ -1,5 +1,6 @@
 """Node features as a step in a scikit-learn pipeline."""
 
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -19,18 +20,29 @@ class NodeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     (2, 8)
     """
 
+    features: Any = None  # for the models that version 0.1 pickled
+
     def __init__(
-        self, graph: Any, dim: int = 128, *, random_state: Any = 0, n_jobs: int | None = None
+        self,
+        graph: Any,
+        dim: int = 128,
+        *,
+        features: Any = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
     ) -> None:
         self.graph = graph
         self.dim = dim
+        self.features = features
         self.random_state = random_state
         self.n_jobs = n_jobs
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Embed the whole graph. Neither X nor y is looked at, so no label can leak."""
         rng = seed_of(self.random_state)
-        self.embedding_ = embed(self.graph, self.dim, rng=rng, n_jobs=self.n_jobs)
+        self.embedding_ = embed(
+            self.graph, self.dim, features=self.features, rng=rng, n_jobs=self.n_jobs
+        )
         self._n_features_out = self.dim
         return self
 
@@ -42,4 +54,8 @@ class NodeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return self.embedding_.rows(X)
 
     def __sklearn_clone__(self) -> Self:
-        return type(self)(**self.get_params(deep=False))  # shares the graph, which is never changed
+        """Share the graph and the features, which are never changed."""
+        light = copy(self)
+        light.graph = light.features = None
+        twin: Self = BaseEstimator.__sklearn_clone__(light)
+        return twin.set_params(graph=self.graph, features=self.features)

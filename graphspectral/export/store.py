@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from graphspectral.attributed.encoding import Encoding
+from graphspectral.attributed.profiles import Profiles
 from graphspectral.core.graph import Graph
 from graphspectral.core.records import EdgeRecords
 from graphspectral.export.atomic import replacing
@@ -24,9 +26,10 @@ from graphspectral.results.spectra import Fiedler, Spectrum
 from graphspectral.runtime.errors import InputError, Option, brief
 
 FORMAT_VERSION = 2
+_PARTS = EdgeRecords, Encoding, Profiles
 _RESULTS = {
     kind.__name__: kind
-    for kind in (Graph, EdgeRecords, Partition, Hierarchy, Embedding, Spectrum, Fiedler)
+    for kind in (*_PARTS, Graph, Partition, Hierarchy, Embedding, Spectrum, Fiedler)
 }
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _DATES = {"datetime": datetime.datetime, "date": datetime.date}
@@ -41,7 +44,7 @@ def save(result: Any, path: Any) -> None:
     >>> gs.load("karate.npz").n_communities
     2
     """
-    if type(result) not in _RESULTS.values() or isinstance(result, EdgeRecords):
+    if type(result) not in _RESULTS.values() or isinstance(result, _PARTS):
         raise InputError(f"cannot save a {type(result).__name__}; save a Graph or a result")
     arrays: dict[str, Any] = {}
     header = json.dumps({"graphspectral": FORMAT_VERSION, "result": _encode(result, arrays)})
@@ -142,7 +145,7 @@ def _decode(value: Any, arrays: Any) -> Any:
 
 def _checked(result: Any) -> Any:
     """Kernels trust sizes and labels, so a file's must agree with its nodes."""
-    if isinstance(result, EdgeRecords):
+    if isinstance(result, _PARTS):
         return result
     size = len(result.nodes)
     if isinstance(result, Graph):
@@ -162,6 +165,7 @@ def _checked(result: Any) -> Any:
         is_sound = len(result.linkage) == result.finest.n_communities - 1
     else:
         is_sound = len(result.vector if isinstance(result, Fiedler) else result.vectors) == size
-    if not is_sound:
+    profiles = getattr(result, "profiles", None)
+    if not is_sound or (profiles is not None and len(profiles.rows) != size):
         raise ValueError
     return result

@@ -19,7 +19,7 @@ from graphspectral.runtime.errors import InputError, Option, brief, counted, lis
 
 Columns = dict[Hashable, list[Any]]
 
-_ID_NAMES = ("id", "node", "node_id", "nodeid", "vertex", "name", "label")
+ID_NAMES = ("id", "node", "node_id", "nodeid", "vertex", "name", "label")
 
 
 def node_records(nodes: Any, graph: Graph | None, wanted: Any = None) -> tuple[list[Any], Columns]:
@@ -47,7 +47,7 @@ def text_records(text: str, graph: Graph | None, wanted: Any = None) -> tuple[li
     if delimiter == " " and any(" ".join(row) in printed for row in rows if len(row) > 1):
         cells, delimiter = split_table(text, "\t", None)  # one column, of names with spaces
         rows = [cells.row(row) for row in range(len(rows))]
-    titles = _ID_NAMES if wanted is None else [str(wanted).lower()] * (not str(wanted).isdecimal())
+    titles = ID_NAMES if wanted is None else [str(wanted).lower()] * (not str(wanted).isdecimal())
     named = [any(cell.lower() in titles for cell in row) and row[0] not in printed for row in rows]
     top = named.index(True) if any(named) else 0
     has_header = any(named) or not (rows[0][0] in printed or rows[0][0].isdecimal())
@@ -72,7 +72,7 @@ def _id_column(table: Table, graph: Graph | None, index: Any, wanted: Any) -> in
     if wanted is not None:
         return find_column(table.names, table.n_columns, wanted, "node_column")
     names = [str(name).lower() for name in table.names or ()]
-    likely: list[int | None] = [names.index(name) for name in _ID_NAMES if name in names]
+    likely: list[int | None] = [names.index(name) for name in ID_NAMES if name in names]
     if index is not None:
         numbered = index.tolist() == list(range(len(index)))
         likely.insert(len(likely) if numbered else 0, None)

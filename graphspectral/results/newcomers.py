@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from graphspectral.attributed.profiles import Profiles
 from graphspectral.blockmodel.rates import fit_rates
 from graphspectral.core.arrays import Array, as_csr
 from graphspectral.core.components import nearest_marked
@@ -42,6 +43,16 @@ class Arrival(NamedTuple):
         is_placed[self.waiting] = False
         csr = as_csr(edges.indptr, edges.indices, edges.data)
         return nearest_marked(csr, is_placed)[self.waiting]
+
+    def joined(self, earlier: sp.csr_array) -> sp.csr_array:
+        """Return a matrix of the old nodes' edges with the new ones."""
+        return _enlarged(earlier, self) + self.adjacency
+
+    def profiles(self, earlier: Profiles | None, features: Any) -> Profiles | None:
+        """Return the old nodes' features with the new nodes'."""
+        if earlier is None and features is not None:
+            raise InputError("this result was made without features, so newcomers' cannot be used")
+        return earlier and earlier.extended(features, self.nodes[len(earlier.rows) :])
 
     def unplaced(self, anchors: Array) -> tuple[Hashable, ...]:
         """Return the nodes that reach no placed one."""
@@ -108,27 +119,48 @@ def placed_labels(
     return labels.astype(np.int64)
 
 
+def place_by_features(
+    graph: Graph, waiting: Array, labels: Array, rows: Array, count: int, weight: float
+) -> Array:
+    """Relabel the waiting nodes that have features, in place, and tell which those are.
+
+    Their chances under a linear discriminant of the old nodes join their neighbours' votes.
+    """
+    from scipy.special import softmax
+
+    from graphspectral.rounding.mixture import discriminant_scores
+
+    has_features, is_old = rows[waiting].any(axis=1), labels < count
+    is_old[waiting], nodes = False, waiting[has_features]
+    members = indicator(labels[is_old], count)
+    chances = softmax(discriminant_scores(rows[is_old], members, rows[nodes]), axis=1)
+    votes = (graph.adjacency[nodes][:, is_old] @ members).toarray()
+    votes *= share(np.ones(len(nodes)), votes.sum(axis=1))[:, None]
+    labels[nodes] = np.argmax(weight * chances + (1 - weight) * votes, axis=1)
+    return has_features
+
+
 def _votes(links: sp.csr_array, labels: Array) -> Array:
     """Return for each row the label that its links weigh most, or -1 if none has a label."""
     votes = (links @ indicator(labels + 1, labels.max() + 2))[:, 1:]
     return np.where(np.diff(votes.indptr) > 0, votes.argmax(axis=1) if votes.nnz else 0, -1)
 
 
+def _enlarged(matrix: sp.csr_array, arrival: Arrival) -> sp.csr_array:
+    matrix = matrix.copy()
+    matrix.resize(arrival.adjacency.shape)
+    return matrix
+
+
 def grown(graph: Graph, arrival: Arrival) -> Graph:
     """Return the graph with the new nodes and their edges."""
-
-    def enlarged(matrix: sp.csr_array) -> sp.csr_array:
-        matrix = matrix.copy()
-        matrix.resize(arrival.adjacency.shape)
-        return matrix
-
     blanks = [None] * (len(arrival.nodes) - graph.n_nodes)
     arcs, added = graph.arcs, sp.tril(arrival.adjacency, format="coo")
     if arcs is not None:
-        arcs = enlarged(arcs) + added.tocsr()
+        arcs = _enlarged(arcs, arrival) + added.tocsr()
     return replace(
         graph,
-        adjacency=enlarged(graph.adjacency) + arrival.adjacency,
+        adjacency=arrival.joined(graph.adjacency),
         signed=graph.signed or bool(arrival.adjacency.data.min(initial=0) < 0),
         nodes=arrival.nodes,
         arcs=arcs,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
+from graphspectral.attributed.profiles import Profiles
 from graphspectral.blockmodel.overlap import membership_shares
 from graphspectral.blockmodel.placement import Placement, believe
 from graphspectral.core.arrays import Array, Nodes, frozen
@@ -17,7 +18,7 @@ from graphspectral.core.names import locate, node_index, take
 from graphspectral.core.numbering import members_by_label
 from graphspectral.io.convert import as_unsigned
 from graphspectral.results.labels import Labelling, count_pairs, values_by_node
-from graphspectral.results.newcomers import arrive, grown, placed_labels
+from graphspectral.results.newcomers import arrive, grown, place_by_features, placed_labels
 from graphspectral.results.summary import side_totals, summary_table
 from graphspectral.results.tabular import Tabular
 from graphspectral.runtime.errors import InputError, counted, listing
@@ -67,6 +68,10 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     """From `coclusters`: each node's weight to each community of the other side."""
     opposite_sizes: Array | None = None
     """The sizes of those."""
+    feature_weight: float | None = None
+    """With `features`: their share, against the edges', in what tells a node's community."""
+    profiles: Profiles | None = None
+    """Those features, encoded."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -153,11 +158,21 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         columns = self.memberships.tocsc()
         return self._as_sets(columns.indices, columns.indptr)
 
-    def with_nodes(self, edges: Any) -> "Partition":
+    def with_nodes(self, edges: Any, features: Any = None) -> "Partition":
         """Return this partition with the new nodes in `edges`, each in the part that fits it best.
 
         Edges among newcomers count, and old nodes keep their labels, unless they were unplaced.
 
+        Parameters
+        ----------
+        edges : graph-like
+            The new edges. A networkx graph or a `Graph` can also hold newcomers that have none.
+        features : optional
+            The newcomers', if this was found with features: a DataFrame joined by node, or a
+            matrix with a row for each in the order in which they appear.
+
+        Examples
+        --------
         >>> found = gs.communities(nx.barbell_graph(4, 0)).with_nodes([(7, "new"), ("x", "y")])
         >>> found.label_of("new"), found.unplaced
         (1, ('x', 'y'))
@@ -166,8 +181,21 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         graph = as_unsigned(grown(self.graph, arrival), "with_nodes")
         anchors = arrival.anchors(graph.adjacency)
         labels = placed_labels(graph, arrival.waiting, anchors, self.labels, self._totals)
+        profiles = arrival.profiles(self.profiles, features)
+        if profiles is not None and self.feature_weight:
+            is_placed = place_by_features(
+                graph,
+                arrival.waiting,
+                labels,
+                profiles.rows,
+                self.n_communities,
+                self.feature_weight,
+            )
+            anchors[is_placed] = 0
+            labels = np.unique(labels, return_inverse=True)[1]
         return replace(
             self,
+            profiles=profiles,
             labels=labels,
             graph=graph,
             lower_bound=None,
@@ -288,6 +316,8 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
             facts.append(
                 f"modularity {self.modularity:.3f}, normalized cut {self.normalized_cut:.3g}"
             )
+        if self.feature_weight is not None:
+            facts.append(f"features weigh {self.feature_weight:.2f}")
         if self.selection is not None:
             facts.append(f"k chosen by {self.selection}")
         return f"<Partition: {'; '.join(facts)}>"

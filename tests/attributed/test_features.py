@@ -1,0 +1,131 @@
+"""`features=`, on planted graphs whose truth is known."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from click.testing import CliRunner
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+
+import graphspectral as gs
+from graphspectral.cli.commands import commands
+
+BLOCKS = np.repeat(np.arange(4), 200)
+FAINT = gs.as_graph(nx.planted_partition_graph(4, 200, 0.03, 0.008, seed=0))
+CLEAR = gs.as_graph(nx.planted_partition_graph(4, 200, 0.08, 0.005, seed=0))
+RNG = np.random.default_rng(0)
+NUMBERS = np.eye(4, 12)[BLOCKS] * 2 + RNG.standard_normal((800, 12))
+COUNTS = RNG.poisson(0.03 + 0.12 * (np.arange(200) % 4 == BLOCKS[:, None]))
+TOWNS = np.where(RNG.random(800) < 0.75, BLOCKS, RNG.integers(4, size=800))
+TABLE = pd.DataFrame(
+    {
+        "town": pd.Series(np.array(list("abcd"))[TOWNS]).mask(RNG.random(800) < 0.1),
+        "income": pd.Series(1e9 * NUMBERS[:, 0]).mask(RNG.random(800) < 0.1),
+        "tags": [[f"t{i}" for i in np.flatnonzero(row[:40])] for row in COUNTS],
+        "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(NUMBERS[:, 1], "D"),
+        "email": [f"user{i}" for i in range(800)],
+    }
+)
+
+
+def agreement(found):
+    return gs.compare(found.labels[:800], BLOCKS).ami
+
+
+@pytest.mark.parametrize("k", [4, None])
+@pytest.mark.parametrize(
+    "features", [NUMBERS, sp.csr_array(COUNTS), TABLE], ids=["numbers", "counts", "table"]
+)
+def test_features_find_what_faint_edges_cannot(features, k):
+    found = gs.communities(FAINT, k, features=features)
+    assert agreement(found) > agreement(gs.communities(FAINT, 4)) + 0.2
+    assert 0 < found.feature_weight < 1
+    assert found.confidence[found.labels == found.labels[0]].mean() > 0.7
+
+
+def test_neither_scale_nor_storage_nor_row_order_matters():
+    def labels(features):
+        return gs.communities(FAINT, 4, features=features).labels
+
+    assert gs.compare(labels(NUMBERS), labels(NUMBERS * 10.0 ** np.arange(12) + 5)).ari > 0.98
+    np.testing.assert_array_equal(labels(COUNTS), labels(sp.coo_matrix(COUNTS)))
+    np.testing.assert_array_equal(labels(TABLE), labels(TABLE[::-1]))
+    np.testing.assert_array_equal(labels(TABLE), labels(TABLE[::-1].reset_index(names="node")))
+
+
+@pytest.mark.parametrize("k", [4, None])
+def test_useless_or_coarse_features_do_no_harm(k):
+    shuffled = gs.communities(CLEAR, k, features=RNG.permutation(NUMBERS))
+    assert shuffled.feature_weight == 0
+    assert agreement(shuffled) > 0.95
+    assert agreement(gs.communities(CLEAR, k, features=BLOCKS // 2)) > 0.95
+    assert agreement(gs.communities(CLEAR, k, features=TABLE[["town"]])) > 0.95
+    assert agreement(gs.communities(CLEAR, k, features=np.ones(800))) > 0.95
+
+
+def test_isolated_nodes_are_placed_by_their_features():
+    graph = gs.as_graph(CLEAR, nodes=range(803))
+    features = np.vstack([NUMBERS, 3 * np.eye(2, 12), np.full(12, np.nan)])
+    found = gs.communities(graph, 4, features=features)
+    assert found.labels[800:802].tolist() == [
+        np.bincount(found.labels[i : i + 200]).argmax() for i in (0, 200)
+    ]
+    assert np.flatnonzero(found.is_stray).tolist() == [802]
+    assert gs.embed(graph, 8, features=features).vectors[800:].any(axis=1).tolist() == [1, 1, 0]
+
+
+def test_a_stored_result_places_newcomers_by_their_features(tmp_path):
+    newcomers = TABLE.iloc[[0, 0]].assign(town=["c", "d"], tags=[[], []]).set_axis(["x", "y"])
+    gs.save(gs.communities(CLEAR, 4, features=TABLE[["town"]]), tmp_path / "found.npz")
+    grown = gs.load(tmp_path / "found.npz").with_nodes(nx.empty_graph("xy"), newcomers)
+    assert [grown.label_of(node) for node in "xy"] == grown.labels[[400, 600]].tolist()
+    gs.save(gs.embed(CLEAR, 8, features=TABLE[["town"]]), tmp_path / "rows.npz")
+    rows = gs.load(tmp_path / "rows.npz").with_nodes(nx.empty_graph("xy"), newcomers)
+    assert [rows.most_similar(node, 1)[0][0] // 200 for node in "xy"] == [2, 3]
+    assert grown.unplaced == rows.unplaced == ()
+
+
+def test_a_start_and_the_checks_keep_the_features():
+    found = gs.communities(FAINT, 4, features=NUMBERS)
+    assert np.mean(gs.communities(FAINT, start=found, rng=1).labels == found.labels) > 0.95
+    assert gs.stability(FAINT, found, n_samples=3).min() > 0.75
+    assert gs.stability(FAINT, found.labels, n_samples=3).min() < 0.6
+    assert gs.significance(FAINT, found, n_samples=5).z_score > 5
+    first = gs.embed(FAINT, 8, features=NUMBERS)
+    again = gs.embed(FAINT, 8, start=first)
+    assert np.mean(np.sum(first.vectors * again.vectors, axis=1)) > 0.85 * 9
+
+
+def test_features_in_a_pipeline():
+    def accuracy(features):
+        step = gs.estimators.NodeEmbedding(FAINT, 16, features=features)
+        return cross_val_score(make_pipeline(step, LogisticRegression()), range(800), BLOCKS).mean()
+
+    assert accuracy(NUMBERS) > accuracy(None) + 0.1
+
+
+def test_the_command_takes_names_or_a_table(tmp_path):
+    edges, nodes = tmp_path / "edges.csv", tmp_path / "nodes.csv"
+    nx.to_pandas_edgelist(FAINT.to_networkx()).to_csv(edges, index=False)
+    TABLE[["town", "income"]].rename_axis("id").to_csv(nodes)
+    for options in ([nodes], ["town", "--features", "income", "--nodes", nodes]):
+        arguments = ["communities", edges, "-k", 4, "--features", *options]
+        assert "features weigh" in CliRunner().invoke(commands, list(map(str, arguments))).stderr
+
+
+@pytest.mark.parametrize(
+    ("features", "message"),
+    [
+        (NUMBERS[1:], "a row for each"),
+        ("age", "no attribute 'age'"),
+        (TABLE.set_index("email"), "named after a node"),
+        (TABLE[["email"]], "no category that two nodes share"),
+        (np.full((800, 2), "a"), "matrix of numbers"),
+    ],
+)
+def test_features_that_cannot_be_used(features, message):
+    with pytest.raises(gs.InputError, match=message):
+        gs.communities(FAINT, features=features)
