@@ -8,6 +8,7 @@ SUITES = [
     "spectrum",
     "fiedler",
     "communities",
+    "attributed",
     "cuts",
     "reading",
     "features",

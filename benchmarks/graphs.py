@@ -30,6 +30,7 @@ _SETS = {
     ],
     "social": ["ego_facebook", "blogcatalog", "facebook_pages", "deezer_hu", "com_dblp"],
     "mesh": ["power_grid", "mesh_4elt", "road_usroads", "mesh_wave"],
+    "attributed": ["cora", "acm", "blogcatalog_small", "amazon_photo", "wiki_uai", "coauthor_cs"],
     "feature": ["blogcatalog", "ppi", "wikipedia_pos", "cora", "lastfm_asia"],
 }  # fmt: skip
 

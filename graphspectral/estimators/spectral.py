@@ -7,9 +7,11 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 
 from graphspectral.community.communities import communities
 from graphspectral.core.arrays import Array
+from graphspectral.core.graph import Graph
 from graphspectral.core.numbering import indicator
 from graphspectral.embedding.eigenmap import eigenmap
-from graphspectral.estimators.base import GraphEstimator, seed_of
+from graphspectral.estimators.base import GraphEstimator, dtype_of, seed_of
+from graphspectral.estimators.training import TrainingRows
 from graphspectral.runtime.errors import check_count
 
 
@@ -35,7 +37,7 @@ class SpectralClustering(ClusterMixin, GraphEstimator):
         random_state: Any = 0,
         n_init: int = 4,
         gamma: float | None = None,
-        affinity: Any = "nearest_neighbors",
+        affinity: Any = "auto",
         n_neighbors: int | None = None,
         eigen_tol: float | str = "auto",
         assign_labels: str | None = None,
@@ -44,6 +46,7 @@ class SpectralClustering(ClusterMixin, GraphEstimator):
         kernel_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         verbose: bool = False,
+        metric: Any = "euclidean",
     ) -> None:
         self.n_clusters = n_clusters
         self.eigen_solver = eigen_solver
@@ -59,6 +62,7 @@ class SpectralClustering(ClusterMixin, GraphEstimator):
         self.coef0 = coef0
         self.kernel_params = kernel_params
         self.n_jobs = n_jobs
+        self.metric = metric
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -78,12 +82,15 @@ class SpectralClustering(ClusterMixin, GraphEstimator):
         )
         self.labels_ = np.where(found.is_stray, -1, found.labels)
         self.n_clusters_ = found.n_communities
+        if self.landmarks_ is not None:
+            self.labels_ = self.predict(X)
         return self
 
     def predict(self, X: Any) -> Array:
         """Give each row the label that its neighbours among the training rows vote for."""
         links = self._links(X)
-        votes = indicator(self.labels_ + 1, self.n_clusters_ + 1)
+        found = self.partition_
+        votes = indicator(np.where(found.is_stray, 0, found.labels + 1), self.n_clusters_ + 1)
         return np.asarray((links @ votes).argmax(axis=1), np.int64) - 1
 
 
@@ -109,6 +116,7 @@ class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Graph
         eigen_tol: float | str = "auto",
         n_neighbors: int | None = None,
         n_jobs: int | None = None,
+        metric: Any = "euclidean",
     ) -> None:
         self.n_components = n_components
         self.affinity = affinity
@@ -118,6 +126,7 @@ class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Graph
         self.eigen_tol = eigen_tol
         self.n_neighbors = n_neighbors
         self.n_jobs = n_jobs
+        self.metric = metric
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Lay out the rows of X."""
@@ -125,7 +134,11 @@ class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Graph
         tol: Any = None if self.eigen_tol in ("auto", 0) else self.eigen_tol
         rng = seed_of(self.random_state)
         layout = eigenmap(graph, self.n_components, tol=tol, rng=rng, n_jobs=self.n_jobs)
-        self.embedding_, self._n_features_out = np.array(layout), self.n_components
+        dtype = dtype_of(X)
+        self.embedding_: Array = np.array(layout, dtype)
+        self._n_features_out = self.n_components
+        if self.landmarks_ is not None:
+            self.embedding_ = (self._links(X) @ self.embedding_).astype(dtype)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
@@ -134,7 +147,16 @@ class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Graph
 
     def transform(self, X: Any) -> Array:
         """Place each row at the weighted mean of its neighbours among the training rows."""
-        return np.asarray(self._links(X) @ self.embedding_)
+        links, landmarks = self._links(X), getattr(self, "landmarks_", None)  # version 0.1 had none
+        known = self.embedding_ if landmarks is None else self.embedding_[landmarks]
+        return np.asarray(links @ known, known.dtype)
+
+    def _graph_of_matrix(self, X: Any, rows: TrainingRows, options: dict[str, Any]) -> Graph:
+        if self._affinity == "rbf" and self.gamma is None:
+            # A kernel as wide as the whole cloud would reach across a manifold's folds.
+            reach = rows.distances(X)[:, -1]
+            options = {"gamma": 2 / np.median(reach[reach > 0]) ** 2} if reach.any() else options
+        return super()._graph_of_matrix(X, rows, options)
 
     def _other_kernel(self, X: Any, options: dict[str, Any]) -> Array:
         # In scikit-learn's class of this name, a callable takes all of X at once.

@@ -22,11 +22,12 @@ class TrainingRows:
     affinity: Any
     n_neighbors: int
     n_jobs: int | None
+    metric: Any = "euclidean"
 
     @cached_property
     def search(self) -> NearestNeighbors:
         """The index of neighbours."""
-        metric = "cosine" if self.affinity == "cosine" else "euclidean"
+        metric = "cosine" if self.affinity == "cosine" else self.metric
         metric = "precomputed" if self.affinity in PRECOMPUTED else metric
         count = min(self.n_neighbors, self.points.shape[0])
         search = NearestNeighbors(n_neighbors=count, metric=metric, n_jobs=self.n_jobs)
@@ -46,9 +47,14 @@ class TrainingRows:
         exact = sp.csr_array((np.ones(len(known)), (known, twins[known])), links.shape)
         return sp.diags_array(share(twins < 0, links.sum(axis=1))) @ links + exact
 
+    def distances(self, X: Any) -> Any:
+        """Return the distances from each row to its nearest training rows."""
+        return self.search.kneighbors(self._moved(X))[0]
+
     def _moved(self, X: Any) -> Any:
         """Measure from a training row, as dot products lose digits far from the origin."""
         is_fixed = self.affinity in ("cosine", *PRECOMPUTED) or sp.issparse(X)
+        is_fixed |= self.metric != "euclidean"
         return X if is_fixed else X - self.points[0]
 
     def _near(self, X: Any) -> sp.csr_array:

@@ -32,7 +32,7 @@ def test_scikit_learns_parameters_are_accepted():
     pairs = (SpectralClustering, sklearn.cluster), (SpectralEmbedding, sklearn.manifold)
     for ours, module in pairs:
         theirs = inspect.signature(getattr(module, ours.__name__))
-        assert list(inspect.signature(ours).parameters) == list(theirs.parameters)
+        assert list(inspect.signature(ours).parameters) == [*theirs.parameters, "metric"]
 
 
 @pytest.mark.parametrize("affinity", ["nearest_neighbors", "rbf", "laplacian", "precomputed"])
