@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from graphspectral.attributed.profiles import Profiles, profiles_of
 from graphspectral.builders.rewiring import rewire
-from graphspectral.community.attributed import divide_by_features, with_features
+from graphspectral.community.attributed import with_features
 from graphspectral.community.communities import communities
 from graphspectral.community.validation import Significance
 from graphspectral.core.arrays import Array
@@ -90,12 +90,9 @@ def significance(
     graph = as_unsigned(graph, "significance")
     labels = values_by_node(graph, found).codes
     edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
-    profiles = _profiles(graph, found)
 
     def best_modularity(rng: np.random.Generator) -> float:
         rewired = _graph(graph, *rewire(edges.row, edges.col, rng), edges.data)
-        if profiles and found.feature_weight:
-            return divide_by_features(rewired, profiles.rows, found.n_communities, rng).modularity
         return _refit(rewired, k, 1.0, rng).modularity
 
     rewired = _repeat(best_modularity, check_count("n_samples", n_samples), rng, n_jobs)

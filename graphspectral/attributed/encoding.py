@@ -99,11 +99,12 @@ def _are_counts(numbers: Array) -> bool:
 
 
 def _weighted_counts(counts: Any, rarities: Array) -> sp.csr_array:
-    """Return tf-idf, in rows of length 1."""
+    """Return tf-idf in rows of length 1, with about the logarithm of each count."""
     from sklearn.preprocessing import normalize
 
     matrix = sp.csr_array(counts, dtype=float, copy=True)
-    matrix.data = np.where(np.isfinite(matrix.data), matrix.data, 0) * rarities[matrix.indices]
+    values = np.where(np.isfinite(matrix.data), matrix.data, 0)
+    matrix.data = np.arcsinh(3 * values) * rarities[matrix.indices]
     matrix.eliminate_zeros()
     return sp.csr_array(normalize(matrix, copy=False), dtype=np.float32)
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from graphspectral.attributed.smoothing import Walk
 from graphspectral.core.arrays import Array
@@ -20,13 +20,11 @@ class Posterior(NamedTuple):
     chances: Array
     by_features: float
     by_edges: float
-    entropy: float
-    """That of the communities' sizes."""
 
     @property
     def merit(self) -> float:
         """Smoothing alone makes neighbours agree, so the features' word counts double."""
-        return 2 * (self.by_features - self.entropy) + self.by_edges
+        return 2 * self.by_features + self.by_edges
 
     @property
     def feature_weight(self) -> float:
@@ -39,6 +37,7 @@ def settle(graph: Graph, rows: Array, chances: Array) -> Posterior:
     walk, has_features = Walk(graph, 0), rows.any(axis=1)
     n_votes = np.minimum(np.diff(graph.adjacency.indptr), _MOST_VOTES).astype(np.float32)[:, None]
     known = slice(None) if has_features.all() else has_features
+    least_sizes = chances.sum(axis=0) / 2
     for _ in range(_N_ROUNDS):
         sizes = chances.sum(axis=0) + 1e-6
         own = np.tile(np.log(sizes / sizes.sum()), (len(rows), 1))
@@ -47,8 +46,12 @@ def settle(graph: Graph, rows: Array, chances: Array) -> Posterior:
         mixing = chances.T @ votes + 1
         odds = mixing * mixing.sum() / np.outer(mixing.sum(axis=1), mixing.sum(axis=0))
         heard = votes @ np.log(odds).T
-        chances = np.exp(log_softmax(own + heard, axis=1))
+        later = softmax(own + heard, axis=1)
+        if (later.sum(axis=0) < least_sizes).any():  # the large would swallow the small
+            break
+        chances = later
+    chances = np.where(chances.any(axis=1)[:, None], chances, later)
     shares = chances.mean(axis=0, dtype=float) + 1e-12
     entropy = -float(shares @ np.log(shares))
     told, voted = (float(np.einsum("ij,ij->i", chances, a).mean()) for a in (own, heard))
-    return Posterior(chances, max(told + entropy, 0), max(voted / 2, 0), entropy)
+    return Posterior(chances, max(told + entropy, 0), max(voted / 2, 0))

@@ -47,7 +47,7 @@ def shared_along_edges(graph: Graph, rows: Array, rng: np.random.Generator) -> A
     """
     is_linked = (graph.degrees > 0) & rows.any(axis=1)
     if not graph.n_edges:
-        return rows
+        return rows if rows.any() else rows[:, :0]
     if is_linked.sum() < 2:
         return rows[:, :0]
     walk, size = Walk(graph, 0), int(is_linked.sum())

@@ -54,8 +54,9 @@ def _attributes(names: Any, graph: Graph) -> Table:
 def _joined(source: Any, graph: Graph) -> Table:
     import pandas as pd
 
-    if is_file(source) or _has_id_column(source):
-        ids, columns = read_node_table(source, graph)
+    column = None if is_file(source) else _id_column(source, graph)
+    if is_file(source) or column is not None:
+        ids, columns = read_node_table(source, graph, column=column)
         source = pd.DataFrame(columns)
     else:
         ids = source.index.tolist()
@@ -69,6 +70,15 @@ def _joined(source: Any, graph: Graph) -> Table:
     return dict(source.reset_index(drop=True).reindex(rows).items())
 
 
-def _has_id_column(frame: Any) -> bool:
-    is_numbered = is_instance(frame.index, "pandas", "RangeIndex") and frame.index.name is None
-    return is_numbered and any(str(name).lower() in ID_NAMES[:-1] for name in frame)
+def _id_column(frame: Any, graph: Graph) -> int | None:
+    """Where the index only counts rows, return the position of a column that names the nodes."""
+    if not is_instance(frame.index, "pandas", "RangeIndex") or frame.index.name is not None:
+        return None
+    for position, (name, column) in enumerate(frame.items()):
+        if str(name).lower() in ID_NAMES[:-2]:
+            return position
+        if column.dtype.kind not in "fbmM" and not column.map(type).isin([list, set]).any():
+            names_nodes = column.isin(graph.nodes).sum() >= min(len(frame), graph.n_nodes) / 2
+            if names_nodes and column.is_unique:
+                return position
+    return None

@@ -64,16 +64,6 @@ def with_features(
     )
 
 
-def divide_by_features(graph: Graph, rows: Array, k: int, rng: np.random.Generator) -> Partition:
-    """Cluster these rows, smoothed along the graph, whether or not its edges support them."""
-    points, is_known = (
-        _points([unit_rows(Walk(graph, 1).smoothed(rows))], k),
-        np.ones(len(rows), bool),
-    )
-    found = settle(graph, rows, _clustered(points, is_known, k, 1, rng))
-    return _partition(graph, found.chances, is_known, k)
-
-
 def _points(blocks: list[Array], k: int) -> Array:
     return unit_rows(principal_components(blocks, max(_LEAST_DIMENSIONS, 2 * k)))
 

@@ -11,14 +11,15 @@ from graphspectral.io.convert import as_unsigned
 from graphspectral.results.embedding import Embedding
 from graphspectral.rounding.rotation import unit_rows
 
-_ROW_LENGTH = 3.0  # centred rows need more than plain ones, under linear models' default penalty
+_ROW_LENGTH = 2.4  # centred rows need more than plain ones, under linear models' default penalty
+_SIDE_WEIGHT = 0.6
 _MOST_FITTED = 50_000
 _RIDGE = 1e-3
 
 
 def blended(graph: Graph, structural: Embedding, profiles: Profiles | None) -> Embedding:
     """Return the principal components of a node's own features, of those smoothed, and of its
-    structural row. The smoothed ones count double, as they hold both kinds of knowledge.
+    structural row. The smoothed ones count most, as they hold both kinds of knowledge.
     """
     if profiles is None:
         return structural
@@ -28,7 +29,11 @@ def blended(graph: Graph, structural: Embedding, profiles: Profiles | None) -> E
     )
     scale = np.sqrt(np.einsum("ij,ij", profiles.rows, profiles.rows) / graph.n_nodes) or 1
     smooth = unit_rows(walk.smoothed(profiles.rows))
-    blocks = [profiles.rows / (2 * scale), smooth, unit_rows(structural.vectors, 0.5)]
+    blocks = [
+        profiles.rows * (_SIDE_WEIGHT / scale),
+        smooth,
+        unit_rows(structural.vectors, _SIDE_WEIGHT),
+    ]
     is_known = smooth.any(axis=1) | (graph.degrees > 0)
     vectors = principal_components(blocks, dim)
     del blocks, smooth

@@ -75,7 +75,7 @@ def is_edge_index(array: Array) -> bool:
 
 def edge_index_matrix(ends: Array, size: int | None, weights: Any = None) -> sp.coo_array:
     """Return the matrix in which node i has row i."""
-    highest = int(ends.max(initial=-1))
+    highest = int(ends.max()) if ends.size else -1
     size = highest + 1 if size is None else size
     if ends.min(initial=0) < 0 or highest >= size:
         raise InputError(

@@ -52,6 +52,10 @@ class Arrival(NamedTuple):
         """Return the old nodes' features with the new nodes'."""
         if earlier is None and features is not None:
             raise InputError("this result was made without features, so newcomers' cannot be used")
+        if earlier and features is not None and len(self.nodes) == len(earlier.rows):
+            raise InputError(
+                "no node is new; pass newcomers without edges as nx.empty_graph(names)"
+            )
         return earlier and earlier.extended(features, self.nodes[len(earlier.rows) :])
 
     def unplaced(self, anchors: Array) -> tuple[Hashable, ...]:

@@ -24,6 +24,7 @@ def best_others(
         if edges is not None:
             scores = (_walks(edges, batch) + _UNREACHED) * ((1 + scores) / 2) ** _COSINE_POWER
             scores[edges[batch].nonzero()] = -np.inf
+            scores[~vectors[batch].any(axis=1)] = -np.inf  # nothing is known of these
             if sides is not None:
                 scores[sides[batch, None] == sides] = -np.inf
         scores[np.arange(len(batch)), batch] = -np.inf

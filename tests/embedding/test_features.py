@@ -63,3 +63,14 @@ def test_eigenmap_extension_is_nystrom():
     layout = gs.eigenmap(graph)
     twin = layout.with_nodes([("twin", other) for other in graph[1, 2]])
     np.testing.assert_allclose(twin["twin"], layout[1, 2])
+
+
+def test_rows_are_smoothed_only_where_neighbours_agree(monkeypatch):
+    local = nx.random_geometric_graph(1500, 0.05, seed=0)
+    mixed = nx.random_regular_graph(30, 1500, seed=0)
+    smoothed = [gs.embed(graph).vectors for graph in (local, mixed)]
+    monkeypatch.setattr("graphspectral.embedding.features._LEAST_AGREEMENT", 1)
+    np.testing.assert_array_equal(smoothed[1], gs.embed(mixed).vectors)
+    sources, targets = np.array(local.edges).T
+    gaps = [np.linalg.norm(v[sources] - v[targets]) for v in (smoothed[0], gs.embed(local).vectors)]
+    assert gaps[0] < 0.9 * gaps[1]

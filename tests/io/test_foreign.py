@@ -39,7 +39,13 @@ class Tensor:
 
 @pytest.mark.parametrize(
     "source",
-    [EDGES, EDGES.astype(float), EDGES.T, np.hstack([EDGES.T, EDGES.T[::-1]]), Tensor(EDGES.T)],
+    [
+        EDGES,
+        EDGES.astype(float),
+        EDGES.T.astype("u4"),
+        np.hstack([EDGES.T, EDGES.T[::-1]]),
+        Tensor(EDGES.T),
+    ],
 )
 def test_node_i_gets_row_i(source):
     graph = gs.as_graph(source)
