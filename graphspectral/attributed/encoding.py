@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from graphspectral.attributed.reduction import leading_axes
 from graphspectral.core.arrays import Array
 from graphspectral.core.names import positions_by_name
 from graphspectral.rounding.rotation import unit_rows
@@ -63,8 +64,6 @@ class Encoding:
 
 def encode(features: Any, rng: np.random.Generator) -> tuple[Encoding, Array]:
     """Choose an encoding for what `aligned` returns, and give it with the rows that it makes."""
-    from sklearn.utils.extmath import randomized_svd
-
     levels = None
     if isinstance(features, dict):
         levels = {name: _levels(values) for name, values in features.items()}
@@ -79,9 +78,8 @@ def encode(features: Any, rng: np.random.Generator) -> tuple[Encoding, Array]:
         raise InputError("the features hold no number, and no category that two nodes share")
     sample, axes = _sample(matrix if is_known.all() else matrix[is_known]), None
     centre = np.asarray(sample.mean(axis=0), np.float32)
-    if matrix.shape[1] > MOST_COLUMNS:
-        seed = int(rng.integers(2**31))
-        axes = randomized_svd(sample, MOST_COLUMNS, n_iter=3, random_state=seed)[2].T.copy()
+    if matrix.shape[1] > MOST_COLUMNS and abs(sample).sum():
+        axes = leading_axes(sample, MOST_COLUMNS, rng)
         centre = centre @ axes
     encoding = replace(encoding, axes=axes, centre=centre)
     return encoding, encoding._reduced(matrix, is_known)

@@ -44,11 +44,17 @@ def with_features(
             return replace(alone, profiles=profiles, feature_weight=0.0)
     walk, is_known, selection = Walk(graph, 1), _reaches_features(graph, rows), None
     points = _points([unit_rows(walk.smoothed(rows))], k or 0)
-    if k is None and alone is not None and alone.n_communities > 1:
-        k, selection = alone.n_communities, alone.selection
-    elif k is None:
+    if k is None:
         k, selection = _chosen_count(graph, points, is_known, rng), "silhouette and modularity"
-        alone = None
+        # Few directions can hide communities, and can vouch for only one more than their number.
+        if (
+            alone is not None
+            and alone.n_communities > 1
+            and not alone.n_communities < k <= n_directions + 1
+        ):
+            k, selection = alone.n_communities, alone.selection
+        else:
+            alone = None
     check_fits(40 * k * graph.n_nodes, f"{k:,} communities by features", "ask for fewer")
     starts = []
     if alone is not None:
