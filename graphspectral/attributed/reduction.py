@@ -1,4 +1,4 @@
-"""The leading right singular vectors of a wide matrix (Halko, Martinsson and Tropp, 2011)."""
+"""The leading right singular vectors of a wide matrix, by randomized subspace iteration."""
 
 from typing import Any
 

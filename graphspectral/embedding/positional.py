@@ -1,4 +1,4 @@
-"""Laplacian positional encodings (Dwivedi et al., 2020) for a data set of many graphs."""
+"""Laplacian positional encodings for a data set of many graphs."""
 
 from collections.abc import Iterable
 from typing import Any
