@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,3 +16,8 @@ def test_the_stub_lists_the_public_names():
 @pytest.mark.parametrize("name", gs.__all__)
 def test_every_public_name_has_an_example(name):
     assert ">>>" in getattr(gs, name).__doc__ or name.endswith("Error")
+
+
+def test_the_commands_load_no_engine_before_one_runs():
+    code = "import sys, graphspectral.cli.commands; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.attributed.profiles import Profiles, profiles_of
 from graphspectral.builders.rewiring import rewire
 from graphspectral.community.attributed import with_features
 from graphspectral.community.communities import communities
@@ -55,6 +54,9 @@ def stability(
     values = values_by_node(graph, found)
     labels, n_parts = values.codes.astype(np.int64), len(values.categories)
     edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
+    profiles = None
+    if isinstance(found, Partition) and found.profiles:
+        profiles = found.profiles.carried(graph.nodes, found.nodes)
 
     def similarities(rng: np.random.Generator) -> Array:
         kept = rng.random(edges.nnz) < keep
@@ -62,7 +64,7 @@ def stability(
         sample = replace(sample, from_vectors=graph.from_vectors)
         if isinstance(found, Partition) and found.kind == "parts":
             again = partition(sample, found.n_communities, rng=rng).labels
-        elif profiles := _profiles(graph, found):
+        elif profiles:
             again = with_features(sample, profiles, found.n_communities, 1, rng).labels
         else:
             resolution = found.resolution if isinstance(found, Partition) else None
@@ -97,12 +99,6 @@ def significance(
 
     rewired = _repeat(best_modularity, check_count("n_samples", n_samples), rng, n_jobs)
     return Significance(part_totals(graph.csr, graph.degrees, labels).modularity(), rewired)
-
-
-def _profiles(graph: Graph, found: Any) -> Profiles | None:
-    return (
-        profiles_of(graph, None, found, generator_of(0)) if isinstance(found, Partition) else None
-    )
 
 
 def _best_jaccard(old: Array, new: Array, n_parts: int) -> Array:

@@ -29,7 +29,7 @@ class Profiles:
     def extended(self, features: Any, newcomers: Nodes) -> Profiles:
         """Add rows for new nodes, from a table joined by node or a matrix in their order."""
         rows = np.zeros((len(newcomers), self.rows.shape[1]), np.float32)
-        if features is not None and newcomers:
+        if features is not None:
             alone = replace(as_graph(sp.csr_array((len(newcomers),) * 2)), nodes=newcomers)
             rows = self.encoding.rows(aligned(features, alone))
         return replace(self, rows=np.vstack([self.rows, rows]))

@@ -24,7 +24,7 @@ _WRITING = [
 class Job:
     """A command's graph, and where its result goes."""
 
-    graph: gs.Graph
+    graph: "gs.Graph"  # quoted, or the dataclass would load the engine for --help
     output: str
     id_column: str
     plot: str | None

@@ -24,7 +24,8 @@ def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Arra
     """Return the positions of the nodes, refusing one that the graph lacks."""
     nodes = [nodes] if isinstance(nodes, str) and nodes in positions else nodes
     for method in ("tolist", "to_pylist"):  # the items of a tensor or an Arrow array are wrapped
-        nodes = getattr(nodes, method)() if hasattr(nodes, method) else nodes
+        if hasattr(nodes, method) and not isinstance(nodes, np.ndarray):
+            nodes = getattr(nodes, method)()
     try:
         return np.fromiter(map(positions.__getitem__, nodes), np.int64)
     except KeyError as error:

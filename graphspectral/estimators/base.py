@@ -17,6 +17,7 @@ from graphspectral.core.graph import Graph
 from graphspectral.estimators.training import PRECOMPUTED, TrainingRows
 from graphspectral.io.convert import as_graph, is_instance
 from graphspectral.runtime.errors import InputError, check_choice
+from graphspectral.runtime.memory import check_fits
 from graphspectral.runtime.seeds import generator_of
 
 _SPARSE = "nearest_neighbors", *PRECOMPUTED
@@ -120,6 +121,7 @@ class GraphEstimator(BaseEstimator):
         if not callable(self._affinity):
             known = ["auto", *_SPARSE, *kernel_metrics()]
             check_choice("affinity", self._affinity, known)
+        check_fits(48 * X.shape[0] ** 2, "this kernel", "use affinity='nearest_neighbors'")
         return replace(as_graph(np.maximum(self._other_kernel(X, options), 0)), from_vectors=True)
 
     def _other_kernel(self, X: Any, options: dict[str, Any]) -> Array:

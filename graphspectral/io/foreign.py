@@ -52,7 +52,8 @@ def _from_arrow(native: Any) -> Any:
 
 def scalar(value: Any) -> Any:
     """Return the number in a tensor that has no dimensions; as a node, each would be another."""
-    return value.item() if getattr(value, "shape", None) == () else value
+    is_wrapped = getattr(value, "shape", None) == () and not isinstance(value, np.generic)
+    return value.item() if is_wrapped else value
 
 
 def is_geometric(value: Any) -> bool:

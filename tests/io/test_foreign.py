@@ -90,3 +90,10 @@ def test_an_arrow_table():
 def test_what_is_not_clearly_edges(source, message):
     with pytest.raises(gs.InputError, match=message):
         gs.as_graph(source)
+
+
+def test_numpy_dates_stay_dates():
+    days = np.array(["2020-01-01", "2020-01-02", "2020-01-03"], "datetime64[ns]")
+    layout = gs.eigenmap([(days[0], days[1]), (days[1], days[2])], 1)
+    assert not any(isinstance(node, int) for node in layout.nodes)
+    np.testing.assert_array_equal(layout.rows(days), layout.vectors)
