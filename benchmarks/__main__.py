@@ -12,6 +12,7 @@ SUITES = [
     "cuts",
     "reading",
     "features",
+    "learning",
     "richer",
     "calls",
     "doors",

@@ -6,8 +6,11 @@ import scipy.sparse as sp
 from scipy.optimize import minimize
 from scipy.sparse.linalg import eigsh, svds
 from scipy.special import expit, iv
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import roc_auc_score
-from sklearn.preprocessing import normalize
+from sklearn.preprocessing import normalize, scale
 from sklearn.utils.extmath import randomized_svd
 
 
@@ -43,6 +46,19 @@ def prone(adjacency, seed, dim=128, order=10, mu=0.2, theta=0.5):
         total += 2 * (-1) ** step * iv(step, theta) * current
     left, strengths, _ = scipy.linalg.svd(looped @ (features - total), full_matrices=False)
     return normalize(left * np.sqrt(strengths))
+
+
+def filtered_kmeans(adjacency, counts, k, seed):
+    """The usual script: tf-idf, a truncated SVD, ten steps of personalized PageRank, k-means."""
+    left, strengths, _ = randomized_svd(
+        TfidfTransformer().fit_transform(counts), 128, random_state=seed
+    )
+    own = normalize(scale(left * strengths, with_std=False))
+    walk, rows = normalize(adjacency + sp.eye_array(len(own)), "l1"), own
+    for _ in range(10):
+        rows = 0.2 * own + 0.8 * (walk @ rows)
+    points = normalize(PCA(2 * k).fit_transform(normalize(rows)))
+    return KMeans(k, n_init=4, random_state=seed).fit_predict(points)
 
 
 def logistic_scores(train, targets, test):

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.builders.rewiring import rewire
-from graphspectral.community.attributed import with_features
+from graphspectral.community.attributed import shared_rows, with_features, with_shared
 from graphspectral.community.communities import communities
 from graphspectral.community.validation import Significance
 from graphspectral.core.arrays import Array
@@ -83,7 +83,8 @@ def significance(
     """Set a partition's modularity against the best with as many communities on rewired graphs.
 
     Rewiring keeps each node's number of edges, and each edge its weight. Even random graphs have
-    partitions of high modularity, so only a lead over them shows structure.
+    partitions of high modularity, so only a lead over them shows structure. If features took part
+    in finding the communities, each rewired graph is divided with the same ones.
 
     >>> graph = nx.les_miserables_graph()
     >>> gs.significance(graph, gs.communities(graph)).z_score > 1
@@ -92,9 +93,16 @@ def significance(
     graph = as_unsigned(graph, "significance")
     labels = values_by_node(graph, found).codes
     edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
+    rows = None
+    if isinstance(found, Partition) and found.profiles and found.feature_weight:
+        profiles = found.profiles.carried(graph.nodes, found.nodes)
+        with using_threads(n_jobs):
+            rows = shared_rows(graph, profiles, generator_of(rng))
 
     def best_modularity(rng: np.random.Generator) -> float:
         rewired = _graph(graph, *rewire(edges.row, edges.col, rng), edges.data)
+        if rows is not None and rows.shape[1]:
+            return with_shared(rewired, rows, found.n_communities, 1, rng).modularity
         return _refit(rewired, k, 1.0, rng).modularity
 
     rewired = _repeat(best_modularity, check_count("n_samples", n_samples), rng, n_jobs)

@@ -11,8 +11,10 @@ import scipy.sparse as sp
 from graphspectral.attributed.reduction import leading_axes
 from graphspectral.core.arrays import Array
 from graphspectral.core.names import positions_by_name
+from graphspectral.linalg.tall import row_chunks, times
 from graphspectral.rounding.rotation import unit_rows
 from graphspectral.runtime.errors import InputError, listing
+from graphspectral.runtime.threads import in_parallel
 
 MOST_COLUMNS = 128
 _MOST_SAMPLED = 50_000
@@ -34,14 +36,13 @@ class Encoding:
 
     def rows(self, features: Any) -> Array:
         """Encode what `aligned` returns. A node of which nothing is known gets zeros."""
-        return self._reduced(*self._scaled(features))
-
-    def _scaled(self, features: Any) -> tuple[Any, Array]:
-        """Return the matrix before it is reduced, and which rows hold anything."""
         if isinstance(features, dict) != (self.levels is not None):
             kind = "a matrix" if self.levels is None else "a table"
             raise InputError(f"the earlier features were {kind}, so these must be one too")
-        numbers, tags = _split(features, self.levels)
+        return self._reduced(*self._scaled(*_split(features, self.levels)))
+
+    def _scaled(self, numbers: Any, tags: sp.csr_array) -> tuple[Any, Array]:
+        """Return the matrix before it is reduced, and which rows hold anything."""
         if numbers.shape[1] != len(self.scales):
             raise InputError(f"the features need {len(self.scales):,} columns, as before")
         if self.middles is None:
@@ -54,7 +55,7 @@ class Encoding:
         return matrix, is_known | (np.diff(tags.indptr) > 0)
 
     def _reduced(self, matrix: Any, is_known: Array) -> Array:
-        rows = matrix if self.axes is None else matrix @ self.axes
+        rows = matrix if self.axes is None else times(matrix, self.axes)
         rows = rows.toarray() if sp.issparse(rows) else rows
         rows -= self.centre
         rows[~is_known] = 0
@@ -67,18 +68,19 @@ def encode(features: Any, rng: np.random.Generator) -> tuple[Encoding, Array]:
     levels = None
     if isinstance(features, dict):
         levels = {name: _levels(values) for name, values in features.items()}
-    numbers = _split(features, levels)[0]
+    numbers, tags = _split(features, levels)
     if sp.issparse(numbers) or _are_counts(numbers):
-        n_holders = sp.csr_array(numbers > 0).sum(axis=0)
+        numbers = sp.csr_array(numbers)
+        n_holders = np.bincount(numbers.indices, numbers.data > 0, numbers.shape[1])
         encoding = Encoding(levels, None, 1 + np.log((1 + numbers.shape[0]) / (1 + n_holders)))
     else:
         encoding = Encoding(levels, *_middles_and_scales(_sample(numbers)))
-    matrix, is_known = encoding._scaled(features)
+    matrix, is_known = encoding._scaled(numbers, tags)
     if not is_known.any():
         raise InputError("the features hold no number, and no category that two nodes share")
     sample, axes = _sample(matrix if is_known.all() else matrix[is_known]), None
     centre = np.asarray(sample.mean(axis=0), np.float32)
-    if matrix.shape[1] > MOST_COLUMNS and abs(sample).sum():
+    if matrix.shape[1] > MOST_COLUMNS and (sample.min() or sample.max()):
         axes = leading_axes(sample, MOST_COLUMNS, rng)
         centre = centre @ axes
     encoding = replace(encoding, axes=axes, centre=centre)
@@ -86,7 +88,8 @@ def encode(features: Any, rng: np.random.Generator) -> tuple[Encoding, Array]:
 
 
 def _sample(matrix: Any) -> Any:
-    return matrix[:: 1 + matrix.shape[0] // _MOST_SAMPLED]
+    step = 1 + matrix.shape[0] // _MOST_SAMPLED
+    return matrix if step == 1 else matrix[::step]
 
 
 def _are_counts(numbers: Array) -> bool:
@@ -98,13 +101,14 @@ def _are_counts(numbers: Array) -> bool:
 
 def _weighted_counts(counts: Any, rarities: Array) -> sp.csr_array:
     """Return tf-idf in rows of length 1, with about the logarithm of each count."""
-    from sklearn.preprocessing import normalize
+    from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
-    matrix = sp.csr_array(counts, dtype=float, copy=True)
+    matrix = sp.csr_array(counts, dtype=np.float32, copy=True)
     values = np.where(np.isfinite(matrix.data), matrix.data, 0)
-    matrix.data = np.arcsinh(3 * values) * rarities[matrix.indices]
+    matrix.data = np.arcsinh(3 * values) * rarities.astype(np.float32)[matrix.indices]
     matrix.eliminate_zeros()
-    return sp.csr_array(normalize(matrix, copy=False), dtype=np.float32)
+    inplace_csr_row_normalize_l2(matrix)
+    return matrix
 
 
 def _middles_and_scales(sample: Array) -> tuple[Array, Array]:
@@ -120,11 +124,15 @@ def _middles_and_scales(sample: Array) -> tuple[Array, Array]:
 def _standardized(numbers: Any, middles: Array, scales: Array) -> tuple[Array, Array]:
     """Centre and scale. The arcsinh leaves usual values as they are, and draws outliers in."""
     numbers = numbers.toarray() if sp.issparse(numbers) else numbers
-    rows, is_known = np.empty(numbers.shape, np.float32), np.isfinite(numbers)
-    for first in range(0, len(rows), _MOST_SAMPLED):
-        chunk = slice(first, first + _MOST_SAMPLED)
-        rows[chunk] = np.where(is_known[chunk], np.arcsinh((numbers[chunk] - middles) / scales), 0)
-    return rows, is_known.any(axis=1)
+    rows, is_known = np.empty(numbers.shape, np.float32), np.empty(len(numbers), bool)
+
+    def standardize(chunk: slice) -> None:
+        is_there = np.isfinite(numbers[chunk])
+        scaled = np.where(is_there, (numbers[chunk] - middles) / scales, 0).clip(-1e30, 1e30)
+        rows[chunk], is_known[chunk] = np.arcsinh(scaled.astype(np.float32)), is_there.any(axis=1)
+
+    in_parallel(standardize, row_chunks(numbers))
+    return rows, is_known
 
 
 def _levels(values: Any) -> list[Any] | None:

@@ -8,7 +8,9 @@ from scipy.special import log_softmax, softmax
 from graphspectral.attributed.smoothing import Walk
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
-from graphspectral.rounding.mixture import discriminant_scores
+from graphspectral.linalg.tall import inner_products, row_chunks
+from graphspectral.rounding.mixture import discriminant
+from graphspectral.runtime.threads import in_parallel
 
 _N_ROUNDS = 4
 _MOST_VOTES = 10  # a hub's neighbours know each other, so their votes are not independent
@@ -32,26 +34,52 @@ class Posterior(NamedTuple):
         return self.by_features / (self.by_features + self.by_edges or 1)
 
 
-def settle(graph: Graph, rows: Array, chances: Array) -> Posterior:
-    """Refit a block model and Gaussian features to the beliefs, and the beliefs to both."""
-    walk, has_features = Walk(graph, 0), rows.any(axis=1)
-    n_votes = np.minimum(np.diff(graph.adjacency.indptr), _MOST_VOTES).astype(np.float32)[:, None]
-    known = slice(None) if has_features.all() else has_features
-    least_sizes = chances.sum(axis=0) / 2
-    for _ in range(_N_ROUNDS):
-        sizes = chances.sum(axis=0) + 1e-6
-        own = np.tile(np.log(sizes / sizes.sum()), (len(rows), 1))
-        own[known] = log_softmax(discriminant_scores(rows[known], chances[known], rows[known]), 1)
-        votes = np.maximum(walk.step(chances), 0) * n_votes
-        mixing = chances.T @ votes + 1
+class Evidence:
+    """What the edges and the features have to say of any beliefs."""
+
+    def __init__(self, graph: Graph, rows: Array) -> None:
+        self._walk, self._rows, self._has_features = Walk(graph, 0), rows, rows.any(axis=1)
+        self._moments = inner_products(rows, rows)
+        n_neighbours = np.diff(graph.adjacency.indptr)
+        self._n_votes = np.minimum(n_neighbours, _MOST_VOTES).astype(np.float32)[:, None]
+
+    def settle(self, chances: Array) -> Posterior:
+        """Refit a block model and Gaussian features to the beliefs, and the beliefs to both."""
+        least_sizes = _sizes(chances) / 2
+        for _ in range(_N_ROUNDS):
+            later = self._refitted(chances)
+            if (_sizes(later.chances) < least_sizes).any():  # the large would swallow the small
+                return self._refitted(chances, is_kept=True)
+            chances = later.chances
+        return later
+
+    def _refitted(self, chances: Array, is_kept: bool = False) -> Posterior:
+        """Take one round. If `is_kept`, only nodes without beliefs get new ones."""
+        rows, known, sizes = self._rows, self._has_features, _sizes(chances) + 1e-6
+        model = discriminant(self._moments, inner_products(rows, chances), _sizes(chances, known))
+        prior = np.log(sizes / sizes.sum()).astype(np.float32)[:, None]
+        votes = self._walk.step(chances)
+        votes *= self._n_votes
+        mixing = np.maximum(inner_products(chances, votes), 0) + 1
         odds = mixing * mixing.sum() / np.outer(mixing.sum(axis=1), mixing.sum(axis=0))
-        heard = votes @ np.log(odds).T
-        later = softmax(own + heard, axis=1)
-        if (later.sum(axis=0) < least_sizes).any():  # the large would swallow the small
-            break
-        chances = later
-    chances = np.where(chances.any(axis=1)[:, None], chances, later)
-    shares = chances.mean(axis=0, dtype=float) + 1e-12
-    entropy = -float(shares @ np.log(shares))
-    told, voted = (float(np.einsum("ij,ij->i", chances, a).mean()) for a in (own, heard))
-    return Posterior(chances, max(told + entropy, 0), max(voted / 2, 0))
+        log_odds, later = np.log(odds).astype(np.float32), np.empty_like(chances)
+
+        def update(chunk: slice) -> tuple[float, float]:
+            own = np.where(known[chunk], log_softmax(model.scores(rows[chunk]), axis=0), prior)
+            heard = log_odds @ votes[chunk].T
+            new = softmax(own + heard, axis=0)
+            if is_kept:
+                new = np.where(chances[chunk].any(axis=1), chances[chunk].T, new)
+            later[chunk] = new.T
+            return float(np.vdot(new, own)), float(np.vdot(new, heard))
+
+        told, voted = np.sum(in_parallel(update, row_chunks(chances)), axis=0) / len(rows)
+        shares = _sizes(later) / len(rows) + 1e-12
+        return Posterior(
+            later, max(float(told - shares @ np.log(shares)), 0), max(float(voted) / 2, 0)
+        )
+
+
+def _sizes(chances: Array, is_counted: Array | None = None) -> Array:
+    weights = np.ones(len(chances), bool) if is_counted is None else is_counted
+    return inner_products(weights.astype(np.float32)[:, None], chances)[0]

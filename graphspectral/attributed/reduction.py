@@ -6,10 +6,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array
-from graphspectral.runtime.threads import in_parallel
+from graphspectral.linalg.tall import inner_products, times
 
-_N_ROUNDS, _N_SPARE, _N_PIECES = 4, 16, 4
-_DENSE_SHARE = 0.04  # with more entries than this, BLAS outruns a sparse product
+_N_ROUNDS = 3
 
 
 def leading_axes(matrix: Any, count: int, rng: np.random.Generator) -> Array:
@@ -17,18 +16,11 @@ def leading_axes(matrix: Any, count: int, rng: np.random.Generator) -> Array:
 
     scikit-learn's randomized SVD would multiply a sparse matrix on one thread.
     """
-    n_rows, n_columns = matrix.shape
-    if sp.issparse(matrix) and matrix.nnz > _DENSE_SHARE * n_rows * n_columns:
-        matrix = matrix.toarray()
-    pieces = [matrix[first::_N_PIECES] for first in range(_N_PIECES)]
-    axes = rng.standard_normal((n_columns, count + _N_SPARE), np.float32)
-
-    def product(piece: Any) -> Array:
-        return np.asarray(piece.T @ (piece @ axes))
-
+    transposed = matrix.T.tocsr() if sp.issparse(matrix) else matrix.T
+    axes = rng.random((matrix.shape[1], count), np.float32) - np.float32(0.5)
     for _ in range(_N_ROUNDS):
-        image = np.sum(in_parallel(product, pieces), axis=0, dtype=float)
-        squares, turn = np.linalg.eigh(image.T @ image)
+        image = times(transposed, times(matrix, axes)).astype(float)
+        squares, turn = np.linalg.eigh(inner_products(image, image))
         kept = np.flatnonzero(squares > 1e-12 * squares[-1])[::-1]
-        axes = (image @ (turn[:, kept] / np.sqrt(squares[kept]))).astype(np.float32)
-    return np.ascontiguousarray(axes[:, :count])
+        axes = times(image, turn[:, kept] / np.sqrt(squares[kept])).astype(np.float32)
+    return axes

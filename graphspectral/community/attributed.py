@@ -4,19 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphspectral.attributed.posterior import settle
+from graphspectral.attributed.posterior import Evidence
 from graphspectral.attributed.profiles import Profiles
-from graphspectral.attributed.smoothing import Walk, principal_components, shared_along_edges
+from graphspectral.attributed.smoothing import Walk, principal_components, shared_directions
 from graphspectral.blockmodel.placement import Placement
 from graphspectral.community.routes import with_any_k, with_k
 from graphspectral.community.spectral_start import Recipe
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
+from graphspectral.linalg.tall import times
 from graphspectral.multilevel.merging import fill_up
 from graphspectral.results.partition import Partition, make_partition
 from graphspectral.rounding.kmeans import find_centres, nearest_centres
-from graphspectral.rounding.mixture import mixture_scores
-from graphspectral.rounding.rotation import unit_rows
+from graphspectral.rounding.mixture import mixture_labels
+from graphspectral.rounding.rotation import row_scales, unit_rows
 from graphspectral.runtime.errors import check_count
 from graphspectral.runtime.memory import check_fits
 from graphspectral.scores.totals import part_totals
@@ -33,17 +34,30 @@ _MOST_JUDGED = 20_000
 def with_features(
     graph: Graph, profiles: Profiles, k: int | None, n_init: int, rng: np.random.Generator
 ) -> Partition:
+    """Divide a graph by its edges, and by as much of the features as neighbours share."""
+    found = with_shared(graph, shared_rows(graph, profiles, rng), k, n_init, rng)
+    return replace(found, profiles=profiles)
+
+
+def shared_rows(graph: Graph, profiles: Profiles, rng: np.random.Generator) -> Array:
+    """Return that part of the features."""
+    return times(profiles.rows, shared_directions(graph, profiles.rows, rng))
+
+
+def with_shared(
+    graph: Graph, rows: Array, k: int | None, n_init: int, rng: np.random.Generator
+) -> Partition:
     """Start from the features, from the edges and from both, and keep what explains most."""
-    rows, alone = shared_along_edges(graph, profiles.rows, rng), None
+    alone = None
     n_directions, can_hold_k = rows.shape[1], (k or 0) <= graph.components.sizes.max()
     if not n_directions or (
         graph.n_edges and can_hold_k and (k or n_directions < _ENOUGH_DIRECTIONS)
     ):
         alone = with_k(graph, k, Recipe(None), rng) if k else with_any_k(graph, None, rng)
         if not n_directions or alone.n_communities > _MOST_COMMUNITIES:
-            return replace(alone, profiles=profiles, feature_weight=0.0)
+            return replace(alone, feature_weight=0.0)
     walk, is_known, selection = Walk(graph, 1), _reaches_features(graph, rows), None
-    points = _points([unit_rows(walk.smoothed(rows))], k or 0)
+    points = _points([walk.smoothed(rows)], k or 0)
     if k is None:
         k, selection = _chosen_count(graph, points, is_known, rng), "silhouette and modularity"
         # Few directions can hide communities, and can vouch for only one more than their number.
@@ -60,18 +74,17 @@ def with_features(
     if alone is not None:
         members = np.eye(k + 1, k, dtype=np.float32)[np.minimum(alone.labels, k)]
         is_known |= ~alone.is_stray
-        both = _points([points, unit_rows(walk.smoothed(members))], k)
+        both = _points([points, walk.smoothed(members)], k)
         starts = [members, _clustered(both, is_known, k, n_init, rng)]
     starts.append(_clustered(points, is_known, k, n_init, rng))
-    best = max((settle(graph, rows, start) for start in starts), key=lambda found: found.merit)
+    best = max(map(Evidence(graph, rows).settle, starts), key=lambda found: found.merit)
     found = _partition(graph, best.chances, is_known, k)
-    return replace(
-        found, selection=selection, profiles=profiles, feature_weight=best.feature_weight
-    )
+    return replace(found, selection=selection, feature_weight=best.feature_weight)
 
 
 def _points(blocks: list[Array], k: int) -> Array:
-    return unit_rows(principal_components(blocks, max(_LEAST_DIMENSIONS, 2 * k)))
+    scaled = [(block, row_scales(block)) for block in blocks]
+    return unit_rows(principal_components(scaled, max(_LEAST_DIMENSIONS, 2 * k)))
 
 
 def _reaches_features(graph: Graph, rows: Array) -> Array:
@@ -86,7 +99,9 @@ def _clustered(
     """Return a column of zeros and ones for each cluster of the known points."""
     check_count("k", k, int(is_known.sum()), "no more nodes have features, or reach one that does")
     labels = np.full(len(points), k)
-    labels[is_known] = mixture_scores(points[is_known], k, n_init, rng).argmax(axis=1)
+    labels[is_known] = mixture_labels(
+        points if is_known.all() else points[is_known], k, n_init, rng
+    )
     return np.eye(k + 1, k, dtype=np.float32)[labels]
 
 

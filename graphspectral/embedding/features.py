@@ -11,7 +11,7 @@ from graphspectral.core.arrays import Array
 from graphspectral.core.components import nearest_marked
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import rows_among
-from graphspectral.embedding.attributed import blended, with_profiles
+from graphspectral.embedding.attributed import blended, structural_width, with_profiles
 from graphspectral.io.convert import as_graph, as_unsigned
 from graphspectral.io.two_mode import dilation
 from graphspectral.linalg.dominant import dominant_eigenpairs
@@ -29,7 +29,7 @@ _ROLE_WEIGHT = 0.8
 _OWN_WEIGHT = 0.5
 # Rows this long suit the default penalty of linear classifiers.
 _ROW_LENGTH = 1.6
-_LEAST_AGREEMENT, _MOST_REACH = 0.6, 0.9
+_LEAST_AGREEMENT, _LEAST_REACH, _MOST_REACH = 0.6, 0.01, 0.9
 _FAINT = 1e-3  # of the regularized degree
 _FAINT_ROUNDS = 8
 _MOST_ALIGNED_ROWS = 20_000
@@ -97,9 +97,10 @@ def embed(
                     " needs an even dim, and cannot take a start or features",
                 )
             return _both_roles(as_unsigned(graph, "a directed embedding"), dim, generator)
+        width = structural_width(dim, profiles)
         if start is None:
-            found = _embed(graph, dim, None, generator)
-            return with_profiles(blended(graph, found, profiles), graph, profiles)
+            found = blended(graph, _embed(graph, width, None, generator), profiles, dim, generator)
+            return with_profiles(found, graph, profiles)
         if not isinstance(start, Embedding) or start.basis is None or start.vectors.shape[1] != dim:
             raise InputError(
                 "start must be an undirected result of embed with ", Option("dim", dim)
@@ -109,7 +110,7 @@ def embed(
             raise InputError("start has none of this graph's nodes; do the names match?")
         known = start.basis[rows].astype(np.float32)
         known[rows < 0] = 0
-        found = blended(graph, _embed(graph, dim, known, generator), profiles)
+        found = blended(graph, _embed(graph, width, known, generator), profiles, dim, generator)
         return with_profiles(_aligned(found, start, rows), graph, profiles)
 
 
@@ -166,7 +167,11 @@ def _spread(graph: Graph, rows: Array) -> Array:
     is_linked = graph.degrees > 0
     cosines = np.einsum("ij,ij->i", rows, Walk(graph, 0).step(rows))[is_linked] / _ROW_LENGTH**2
     reach = min(4 * (float(cosines.mean()) - _LEAST_AGREEMENT), _MOST_REACH)
-    return unit_rows(Walk(graph, 1).smoothed(rows, reach), _ROW_LENGTH) if reach > 0 else rows
+    return (
+        unit_rows(Walk(graph, 1).smoothed(rows, reach), _ROW_LENGTH)
+        if reach > _LEAST_REACH
+        else rows
+    )
 
 
 def _replace_faint_rows(graph: Graph, rows: Array, is_clear: Array) -> None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from graphspectral.core.arrays import Array
-from graphspectral.rounding.chunks import row_chunks
+from graphspectral.linalg.tall import row_chunks
 from graphspectral.runtime.kernels import kernel, subroutine
 from graphspectral.runtime.threads import in_parallel
 

@@ -4,16 +4,25 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.numbering import indicator
-from graphspectral.rounding.chunks import row_chunks
+from graphspectral.linalg.tall import row_chunks
 from graphspectral.runtime.threads import in_parallel
 
 _MOST_ROTATIONS = 30
 
 
+def row_scales(vectors: Array, length: float = 1) -> Array:
+    """Return what takes each row to one length, or 1 for a row of zeros."""
+    return 1 / _shares_of(vectors, length)
+
+
 def unit_rows(vectors: Array, length: float = 1) -> Array:
     """Return the rows scaled to one length; a row of zeros stays."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) / length
-    return vectors / np.where(lengths > 0, lengths, 1)[:, None]
+    return vectors / _shares_of(vectors, length)[:, None]
+
+
+def _shares_of(vectors: Array, length: float) -> Array:
+    shares = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) / length
+    return np.where(shares > 0, shares, 1)
 
 
 def pivoted_qr(vectors: Array, k: int) -> Array:
