@@ -1,5 +1,7 @@
 """Low-pass filters of the Laplacian, and what of the features is smooth enough to pass them."""
 
+import math
+
 import numpy as np
 from numpy.polynomial import Chebyshev
 
@@ -11,7 +13,7 @@ from graphspectral.linalg.operator import Laplacian
 from graphspectral.linalg.tall import inner_products, row_chunks
 from graphspectral.runtime.threads import in_parallel
 
-_DEGREE = 4
+_RIPPLE = 0.07
 _MOST_SAMPLED = 50_000
 
 
@@ -55,9 +57,9 @@ def _pagerank_steps(reach: float) -> Array:
     Chebyshev interpolation needs under half the products of the power series. Its roots are complex
     pairs.
     """
-    polynomial = Chebyshev.interpolate(
-        lambda value: 1 / (1 - reach + reach * value), _DEGREE, (0, 2)
-    )
+    decay = reach / (1 + math.sqrt(1 - reach**2))  # of the filter's Chebyshev coefficients
+    degree = 2 * math.ceil(math.log(_RIPPLE, decay) / 2)
+    polynomial = Chebyshev.interpolate(lambda x: 1 / (1 - reach + reach * x), degree, (0, 2))
     steps = []
     for root in polynomial.roots()[::2]:
         size = abs(root) ** 2

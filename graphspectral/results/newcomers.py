@@ -132,12 +132,14 @@ def place_by_features(
     """
     from scipy.special import softmax
 
-    from graphspectral.rounding.mixture import discriminant_scores
+    from graphspectral.rounding.mixture import discriminant
 
     has_features, is_old = rows[waiting].any(axis=1), labels < count
     is_old[waiting], nodes = False, waiting[has_features]
     members = indicator(labels[is_old], count)
-    chances = softmax(discriminant_scores(rows[is_old], members, rows[nodes]), axis=1)
+    old = rows[is_old]
+    model = discriminant(old.T @ old, (members.T @ old).T, members.sum(axis=0))
+    chances = softmax(model.scores(rows[nodes]), axis=0).T
     votes = (graph.adjacency[nodes][:, is_old] @ members).toarray()
     votes *= share(np.ones(len(nodes)), votes.sum(axis=1))[:, None]
     labels[nodes] = np.argmax(weight * chances + (1 - weight) * votes, axis=1)

@@ -15,6 +15,7 @@ from graphspectral.linalg.eigensolver import lowest_eigenpairs
 from graphspectral.linalg.operator import LEAST_METRIC, Laplacian
 from graphspectral.runtime.errors import InputError
 from graphspectral.runtime.memory import check_fits
+from graphspectral.runtime.threads import in_parallel
 
 _STACKED_SIZE = 48
 _STACKED_VALUES = 2**21
@@ -86,20 +87,27 @@ def solve_components(
             csr = subgraph(graph.csr, members, position)
         return solve_connected(csr, members, k, normalized, tol, rng, depth)
 
+    def solve_stack(batch: Array) -> tuple[Solved, Array]:
+        """Return what LAPACK solves precisely, and the components that are left."""
+        size = sizes[batch[0]]
+        members = components.order[components.bounds[batch, None] + np.arange(size)]
+        position[members] = np.arange(size)
+        stack = subgraph(graph.csr, members.ravel(), position)
+        values, vectors, residuals, precise = stacked_eigenpairs(stack, size, k, normalized, tol)
+        arrays = members[precise], values[precise], vectors[precise], residuals[precise]
+        return Solved(*arrays), batch[~precise]
+
+    batches = []
     for size in np.unique(sizes[sizes > 1])[::-1]:
         waiting = np.flatnonzero(sizes == size)
-        if size > _STACKED_SIZE or len(waiting) == 1:
+        if size > _STACKED_SIZE or (len(waiting) == 1 and not batches):
             yield from map(solve_one, waiting.tolist())
-            continue
-        for batch in np.array_split(waiting, 1 + len(waiting) * size**2 // _STACKED_VALUES):
-            members = components.order[components.bounds[batch, None] + np.arange(size)]
-            position[members] = np.arange(size)
-            stack = subgraph(graph.csr, members.ravel(), position)
-            *arrays, precise = stacked_eigenpairs(stack, size, k, normalized, tol)
-            if precise.any():
-                values, vectors, residuals = (array[precise] for array in arrays)
-                yield Solved(members[precise], values, vectors, residuals)
-            yield from map(solve_one, batch[~precise])
+        else:
+            batches += np.array_split(waiting, 1 + len(waiting) * size**2 // _STACKED_VALUES)
+    for solved, left in in_parallel(solve_stack, batches):
+        if len(solved.members):
+            yield solved
+        yield from map(solve_one, left)
 
 
 def solve_connected(

@@ -11,6 +11,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import graphspectral as gs
+from graphspectral.attributed.smoothing import Walk
 from graphspectral.cli.commands import commands
 
 BLOCKS = np.repeat(np.arange(4), 200)
@@ -82,9 +83,10 @@ def test_partial_features_leave_every_community_standing(features):
     assert agreement(found) > agreement(gs.communities(FAINT, 4)) - 0.03
 
 
-def test_features_from_the_graph_make_noise_no_more_significant():
-    noise = nx.gnm_random_graph(400, 2000, seed=0)
-    found = gs.communities(noise, 4, features=gs.embed(noise, 4).vectors)
+@pytest.mark.parametrize("seed", range(3))
+def test_clustered_features_make_noise_no_more_significant(seed):
+    noise = nx.gnm_random_graph(800, 3000, seed=seed)
+    found = gs.communities(noise, 4, features=NUMBERS)
     assert gs.significance(noise, found, n_samples=5).z_score < 2
 
 
@@ -150,3 +152,27 @@ def test_the_command_takes_names_or_a_table(tmp_path):
 def test_features_that_cannot_be_used(features, message):
     with pytest.raises(gs.InputError, match=message):
         gs.communities(FAINT, features=features)
+
+
+def test_features_vouch_for_groups_that_the_edges_alone_cannot():
+    graph = gs.as_graph(nx.planted_partition_graph(4, 200, 0.014, 0.0055, seed=0))
+    found = gs.communities(graph, 4, features=1.5 * np.eye(4, 12)[BLOCKS] + NUMBERS)
+    assert gs.significance(graph, found, n_samples=9).p_value == 0.1
+    assert gs.significance(graph, found.labels, n_samples=9).p_value == 1
+
+
+@pytest.mark.parametrize("reach", [0.02, 0.5, 0.8, 0.9])
+def test_the_filter_is_near_pagerank(reach):
+    graph = gs.as_graph(nx.cycle_graph(40))
+    walk = (graph.adjacency.toarray() + np.eye(40)) / 3
+    exact = (1 - reach) * np.linalg.inv(np.eye(40) - reach * walk)
+    found = Walk(graph, 1).smoothed(np.eye(40, dtype=np.float32), reach)
+    assert np.linalg.norm(found - exact, 2) < 0.1
+    np.testing.assert_allclose(found.sum(axis=1), 1, rtol=1e-5)
+
+
+def test_nodes_beyond_the_filter_take_the_nearest_features():
+    rows = np.zeros((60, 2), np.float32)
+    rows[0, 0] = rows[-1, 1] = 1
+    smooth = Walk(gs.as_graph(nx.path_graph(60)), 1).smoothed(rows)
+    assert smooth.argmax(axis=1).tolist() == [0] * 30 + [1] * 30
