@@ -8,6 +8,7 @@ from graphspectral.analysis.scores import conductance as conductance
 from graphspectral.analysis.scores import modularity as modularity
 from graphspectral.analysis.scores import normalized_cut as normalized_cut
 from graphspectral.analysis.scores import ratio_cut as ratio_cut
+from graphspectral.analysis.tracking import track as track
 from graphspectral.builders.planted import planted_partition as planted_partition
 from graphspectral.builders.vectors import image_graph as image_graph
 from graphspectral.builders.vectors import kernel_graph as kernel_graph
@@ -24,6 +25,7 @@ from graphspectral.core.graph import Graph as Graph
 from graphspectral.cuts.partition import partition as partition
 from graphspectral.embedding.eigenmap import eigenmap as eigenmap
 from graphspectral.embedding.features import embed as embed
+from graphspectral.embedding.layout import layout as layout
 from graphspectral.embedding.positional import positional_encodings as positional_encodings
 from graphspectral.export.files import write as write
 from graphspectral.export.store import load as load
@@ -36,6 +38,7 @@ from graphspectral.results.hierarchy import Hierarchy as Hierarchy
 from graphspectral.results.partition import Partition as Partition
 from graphspectral.results.spectra import Fiedler as Fiedler
 from graphspectral.results.spectra import Spectrum as Spectrum
+from graphspectral.results.timeline import Timeline as Timeline
 from graphspectral.runtime.errors import ConvergenceError as ConvergenceError
 from graphspectral.runtime.errors import GraphSpectralError as GraphSpectralError
 from graphspectral.runtime.errors import InputError as InputError

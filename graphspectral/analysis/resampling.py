@@ -17,7 +17,7 @@ from graphspectral.core.numbering import number_pairs
 from graphspectral.cuts.partition import partition
 from graphspectral.io.assembly import Description, graph_from_edges
 from graphspectral.io.convert import as_unsigned
-from graphspectral.results.labels import values_by_node
+from graphspectral.results.labels import labelled_graph
 from graphspectral.results.partition import Partition
 from graphspectral.runtime.errors import check_count, check_number
 from graphspectral.runtime.progress import progress
@@ -51,7 +51,7 @@ def stability(
     import pandas as pd
 
     graph, keep = as_unsigned(graph, "stability"), check_number("keep", keep, 0, 1)
-    values = values_by_node(graph, found)
+    graph, values = labelled_graph(graph, found)
     labels, n_parts = values.codes.astype(np.int64), len(values.categories)
     edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
     profiles = None
@@ -90,8 +90,8 @@ def significance(
     >>> gs.significance(graph, gs.communities(graph)).z_score > 1
     True
     """
-    graph = as_unsigned(graph, "significance")
-    labels = values_by_node(graph, found).codes
+    graph, values = labelled_graph(as_unsigned(graph, "significance"), found)
+    labels = values.codes
     edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
     rows = None
     if isinstance(found, Partition) and found.profiles and found.feature_weight:

@@ -1,7 +1,8 @@
 """Scores of a partition, matched to the graph by node name.
 
 `parts` is a `Partition`, sets of nodes, a mapping or Series by node, the name of a node attribute,
-or a label for each node in the graph's order.
+or a label for each node in the graph's order. Nodes whose value is missing are left out, with
+their edges.
 """
 
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 from graphspectral.core.arrays import Array
 from graphspectral.core.numbering import renumber
 from graphspectral.io.convert import as_unsigned
-from graphspectral.results.labels import Labelling, values_by_node
+from graphspectral.results.labels import Labelling, labelled_graph
 from graphspectral.runtime.dispatch import dispatched
 from graphspectral.runtime.errors import check_number
 from graphspectral.scores.totals import Totals, part_totals
@@ -62,7 +63,7 @@ def totals_of(graph: Any, parts: Any) -> Totals:
         labels, graph.n_nodes
     ):  # which spares pandas, the larger part of the time
         return part_totals(graph.csr, graph.degrees, *renumber(labels))
-    values = values_by_node(graph, parts)
+    graph, values = labelled_graph(graph, parts)
     return part_totals(graph.csr, graph.degrees, values.codes, len(values.categories))
 
 

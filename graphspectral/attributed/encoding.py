@@ -137,13 +137,14 @@ def _standardized(numbers: Any, middles: Array, scales: Array) -> tuple[Array, A
 
 def _levels(values: Any) -> list[Any] | None:
     """Return the categories or tags that several nodes have, or None for numbers and dates."""
-    if _as_numbers(values) is not None:
+    if as_numbers(values) is not None:
         return None
     counts = Counter(tag for tags in _tags(values) for tag in tags)
     return [tag for tag, count in counts.items() if count > 1]
 
 
-def _as_numbers(values: Any) -> Array | None:
+def as_numbers(values: Any) -> Array | None:
+    """Return numbers or dates as floats, with nan for a gap; or None for anything else."""
     import pandas as pd
 
     column = pd.Series(values)
@@ -176,7 +177,7 @@ def _split(features: Any, levels: Any) -> tuple[Any, sp.csr_array]:
     numbers, indicators = [np.empty((size, 0))], [sp.csr_array((size, 0))]
     for name, known in levels.items():
         if known is None:
-            column = _as_numbers(features[name])
+            column = as_numbers(features[name])
             if column is None and any(_tags(features[name])):
                 raise InputError(f"the feature {name!r} held numbers before, and now does not")
             numbers.append(np.full(size, np.nan) if column is None else column)

@@ -10,13 +10,13 @@ from graphspectral.community.routes import with_any_k
 from graphspectral.community.scope import component_volumes, components_by_share
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
-from graphspectral.core.numbering import indicator
+from graphspectral.core.numbering import indicator, numbered_by_size
 from graphspectral.core.subgraphs import restricted
 from graphspectral.io.two_mode import sides_of
 from graphspectral.linalg.operator import REGULARIZATION, Laplacian
 from graphspectral.linalg.rough import rough_eigenpairs
 from graphspectral.multilevel.merging import fill_up
-from graphspectral.results.partition import Partition, numbered_by_size
+from graphspectral.results.partition import Partition
 from graphspectral.rounding.kmeans import kmeans
 from graphspectral.rounding.rotation import unit_rows
 from graphspectral.runtime.errors import InputError, check_count
@@ -93,9 +93,10 @@ def coclusters(
         labels[members] = numbered_by_size(np.concatenate(refine_blocks(matrix, first, second, k)))
     links = joint.adjacency @ indicator(np.minimum(labels, k), k + 1)[:, :k]
     sides = slice(rows.n_nodes), slice(rows.n_nodes, None)
+    network = None if rows is columns else joint
     return Coclusters(
         *(
-            _side(nodes, labels[own], links[own], labels[other], start)
+            _side(nodes, labels[own], links[own], labels[other], start, network)
             for nodes, own, other in zip((rows, columns), sides, sides[::-1], strict=True)
         )
     )
@@ -115,7 +116,12 @@ def _spectral(joint: Graph, n_rows: int, k: int, rng: np.random.Generator) -> Pa
 
 
 def _side(
-    graph: Graph, labels: Array, links: sp.csr_array, opposite: Array, start: Partition
+    graph: Graph,
+    labels: Array,
+    links: sp.csr_array,
+    opposite: Array,
+    start: Partition,
+    joint: Graph | None,
 ) -> Partition:
     """Keep the communities' numbers, and close the gaps among the strays'."""
     labels, k = labels.copy(), start.n_communities
@@ -129,4 +135,5 @@ def _side(
         evidence=start.evidence,
         links=links,
         opposite_sizes=sizes,
+        joint=joint,
     )

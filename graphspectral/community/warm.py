@@ -62,7 +62,7 @@ def follow(
             with_k(graph, k, Recipe(resolution), rng) if k else with_any_k(graph, resolution, rng)
         )
         return cold.renumbered(_inherited_numbers(cold, known))
-    labels = extend_labels(graph.csr, known, components, earlier.n_communities)
+    labels = extend_labels(graph.csr, known, components, known.max() + 1)
     # An edge that moves to another community can leave all degrees as they were.
     cuts = outward_weights(earlier.graph.csr, earlier.labels)
     changes = np.maximum(

@@ -1,6 +1,6 @@
 """The graph that every algorithm works on."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from graphspectral.core.arrays import Array, Csr, Nodes, as_csr, frozen
 from graphspectral.core.components import Components, find_components
 from graphspectral.core.immutable import Immutable, freeze_matrix
-from graphspectral.core.names import node_index, positions_by_name, take
+from graphspectral.core.names import locate, node_index, positions_by_name, take
 from graphspectral.core.records import EdgeRecords
 from graphspectral.core.rows import row_sums
 from graphspectral.runtime.errors import counted
@@ -106,7 +106,33 @@ class Graph(Immutable):
         """Return the component with the most nodes, in the same node order."""
         if len(self.components.sizes) <= 1:
             return self
-        rows = np.flatnonzero(self.components.labels == self.components.sizes.argmax())
+        return self.at_rows(
+            np.flatnonzero(self.components.labels == self.components.sizes.argmax())
+        )
+
+    def subgraph(self, nodes: Iterable[Hashable]) -> "Graph":
+        """Return the graph on some of the nodes, in the same order, with their attributes.
+
+        Parameters
+        ----------
+        nodes : iterable of nodes
+            Those to keep, such as one community.
+
+        Examples
+        --------
+        >>> gs.as_graph(nx.path_graph("abcd")).subgraph({"c", "a", "b"}).nodes
+        ('a', 'b', 'c')
+        """
+        return self.at_rows(np.unique(locate(nodes, self.positions)))
+
+    def at_rows(self, rows: Array) -> "Graph":
+        """Return the graph on the nodes at some positions.
+
+        Parameters
+        ----------
+        rows : array of int
+            The positions, in ascending order.
+        """
         new_rows = np.full(self.n_nodes, -1, np.int32)
         new_rows[rows] = np.arange(len(rows))
         return replace(
@@ -118,6 +144,14 @@ class Graph(Immutable):
             notes=(),
             columns={name: [*take(values, rows)] for name, values in self.columns.items()},
         )
+
+    def without_enemies(self) -> "Graph":
+        """Return the graph of the positive edges."""
+        if not self.signed:
+            return self
+        friends = sp.csr_array(self.adjacency.maximum(0))
+        friends.eliminate_zeros()
+        return replace(self, adjacency=friends, arcs=None, records=None, signed=False)
 
     def to_undirected(self) -> "Graph":
         """Return the same graph without `arcs`, so that it is written as an undirected one."""

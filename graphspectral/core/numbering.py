@@ -115,3 +115,15 @@ def sort_by_label(labels: Array, members: Array, bounds: Array) -> None:
     for row, label in enumerate(labels):
         members[np.uint64(bounds[np.uint32(label + 1)])] = row
         bounds[np.uint32(label + 1)] += 1
+
+
+def numbered_by_size(labels: Array, is_stray: Array | None = None) -> Array:
+    """Number the parts: communities before strays, then larger first, then by first node."""
+    sizes = np.bincount(labels)
+    firsts, strays = np.zeros(len(sizes), np.int64), np.zeros(len(sizes), bool)
+    firsts[labels[::-1]] = np.arange(len(labels) - 1, -1, -1)
+    if is_stray is not None:
+        strays[labels[is_stray]] = True
+    numbers = np.empty(len(sizes), np.int64)
+    numbers[np.lexsort((firsts, -sizes, strays, sizes == 0))] = np.arange(len(sizes))
+    return numbers[labels]

@@ -7,6 +7,7 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.components import Components
+from graphspectral.embedding.packing import shelved
 from graphspectral.io.convert import as_unsigned
 from graphspectral.results.embedding import Embedding
 from graphspectral.runtime.errors import check_count
@@ -92,10 +93,5 @@ def _set_apart(vectors: Array, components: Components) -> None:
     sides = 3 * radii[ranking]
     row_length = math.inf if vectors.shape[1] == 1 else 1.5 * np.linalg.norm(sides)
     centres = np.zeros((len(sizes), 2))
-    left = bottom = height = 0.0
-    for component, side in zip(ranking.tolist(), sides.tolist(), strict=True):
-        if left + side > row_length:
-            left, bottom, height = 0.0, bottom + height, 0.0
-        centres[component] = left + side / 2, bottom + side / 2
-        left, height = left + side, max(height, side)
+    centres[ranking] = shelved(np.column_stack([sides, sides]), float(row_length))
     vectors[:, :2] += (centres - centres[ranking[0]])[labels, : vectors.shape[1]]

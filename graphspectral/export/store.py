@@ -23,20 +23,21 @@ from graphspectral.results.embedding import Embedding
 from graphspectral.results.hierarchy import Hierarchy
 from graphspectral.results.partition import Partition, with_kind
 from graphspectral.results.spectra import Fiedler, Spectrum
+from graphspectral.results.timeline import Timeline
 from graphspectral.runtime.errors import InputError, Option, brief
 
 FORMAT_VERSION = 2
 _PARTS = EdgeRecords, Encoding, Profiles
 _RESULTS = {
     kind.__name__: kind
-    for kind in (*_PARTS, Graph, Partition, Hierarchy, Embedding, Spectrum, Fiedler)
+    for kind in (*_PARTS, Graph, Partition, Hierarchy, Embedding, Spectrum, Fiedler, Timeline)
 }
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _DATES = {"datetime": datetime.datetime, "date": datetime.date}
 
 
 def save(result: Any, path: Any) -> None:
-    """Store a `Graph`, `Partition`, `Hierarchy`, `Embedding`, `Spectrum` or `Fiedler`, for `load`.
+    """Store a `Graph`, `Partition`, `Hierarchy`, `Timeline`, `Embedding`, `Spectrum` or `Fiedler`.
 
     Nodes and attributes may be numbers, text, bytes, dates, arrays and containers of those.
 
@@ -145,7 +146,7 @@ def _decode(value: Any, arrays: Any) -> Any:
 
 def _checked(result: Any) -> Any:
     """Kernels trust sizes and labels, so a file's must agree with its nodes."""
-    if isinstance(result, _PARTS):
+    if isinstance(result, (*_PARTS, Timeline)):
         return result
     size = len(result.nodes)
     if isinstance(result, Graph):
@@ -158,7 +159,8 @@ def _checked(result: Any) -> Any:
             result.labels.shape == (size,)
             and result.labels.dtype.kind == "i"
             and 0 <= result.n_communities <= size
-            and 0 <= result.labels.min() <= result.labels.max() < size
+            and 0 <= result.n_vacant < 2**24
+            and 0 <= result.labels.min() <= result.labels.max() < size + result.n_vacant
             and all(m is None or m.shape[0] == size for m in (result.beliefs, result.links))
         )
     elif isinstance(result, Hierarchy):

@@ -64,14 +64,21 @@ def dilation(matrix: Any) -> Graph:
     )
 
 
-def _sides(graph: Graph) -> Array | None:
-    """Mark the rows of a bipartite graph: by networkx's or igraph's attribute, or by its edges."""
-    sources, targets = graph.adjacency.nonzero()
+def declared_sides(graph: Graph) -> Array | None:
+    """Mark the rows of a bipartite graph by networkx's or igraph's attribute, if it has one."""
     for name in ("bipartite", "type"):
         if set(map(str, graph.columns.get(name, ()))) in ({"0", "1"}, {"False", "True"}):
             is_row = np.array([str(value) in ("0", "False") for value in graph.columns[name]])
-            if (is_row[sources] != is_row[targets]).all():
+            if np.not_equal(*(is_row[ends] for ends in graph.adjacency.nonzero())).all():
                 return is_row
+    return None
+
+
+def _sides(graph: Graph) -> Array | None:
+    """Mark the rows of a bipartite graph: as it declares them, or by its edges."""
+    if (is_row := declared_sides(graph)) is not None:
+        return is_row
+    sources, targets = graph.adjacency.nonzero()
     if graph.arcs is not None:
         receives = np.bincount(graph.arcs.indices, minlength=graph.n_nodes) > 0
         return None if np.diff(graph.arcs.indptr)[receives].any() else ~receives

@@ -1,7 +1,7 @@
 """SIMD values for numba kernels.
 
 Plain numba loops keep a running row sum in memory. `Lanes` holds LLVM vectors, which stay in
-registers on any processor that LLVM targets. Kernels add, subtract and scale it like a number.
+registers on any processor that LLVM targets. Kernels do arithmetic on it as on a number.
 """
 
 import operator
@@ -131,3 +131,4 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

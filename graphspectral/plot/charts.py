@@ -4,24 +4,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 import graphspectral as gs
+from graphspectral.export.colouring import colouring_by
 from graphspectral.io.convert import as_graph
-from graphspectral.plot.style import (
-    ACCENT,
-    MAIN,
-    PALETTE,
-    axes_or_new,
-    colours,
-    name_style,
-    short,
-    tidy,
-)
+from graphspectral.plot.style import ACCENT, MAIN, axes_or_new, draw_legend, tidy
 from graphspectral.results.embedding import Embedding
 from graphspectral.results.hierarchy import Hierarchy
-from graphspectral.results.labels import values_by_node
 from graphspectral.results.partition import Partition
 from graphspectral.results.spectra import Fiedler, Spectrum
 from graphspectral.runtime.errors import InputError, listing
@@ -137,34 +127,8 @@ def embedding(found: Embedding, color: Any = None, *, ax: Axes | None = None) ->
         "linewidths": 0,
         "rasterized": len(rows) > 5000,
     }
-    values = None if color is None else values_by_node(found, color, complete=False)
-    if values is None:
-        ax.scatter(points[:, 0], points[:, 1], color=MAIN, **style)
-    elif len(values.categories) > len(PALETTE) and "float" in values.categories.inferred_type:
-        dots = ax.scatter(points[:, 0], points[:, 1], c=np.asarray(values, float)[rows], **style)
-        ax.figure.colorbar(dots, ax=ax)
-    else:
-        _scatter_classes(ax, points, values[rows], style)
+    colouring = None if color is None else colouring_by(found, color)
+    ax.scatter(*points.T[:2], color=MAIN if colouring is None else colouring.tints[rows], **style)
+    if colouring is not None:
+        draw_legend(ax, colouring)
     return tidy(ax, f"{found.method.capitalize()} of {len(found):,} nodes", *names)
-
-
-def _scatter_classes(ax: Axes, points: Any, values: Any, style: dict[str, Any]) -> None:
-    """Give the largest classes a colour each, and leave the others grey."""
-    sizes = np.bincount(values.codes + 1, minlength=len(values.categories) + 1)[1:]
-    largest = np.sort(np.argsort(-sizes, kind="stable")[: len(PALETTE)])
-    numbers = np.full(len(sizes) + 1, -1)
-    numbers[largest] = np.arange(len(largest))
-    order = np.argsort(numbers[values.codes] >= 0, kind="stable")
-    tints = colours(numbers[values.codes][order], len(largest))
-    ax.scatter(points[order, 0], points[order, 1], c=tints, **style)
-    names = [short(values.categories[code]) for code in largest]
-    names += ["others"] * (len(sizes) > len(largest))
-    marks = [
-        Line2D([], [], marker="o", linestyle="", color=c)
-        for c in colours(np.arange(len(names)), len(largest))
-    ]
-    legend = ax.legend(
-        marks, ["x"] * len(names), frameon=False, loc="upper left", bbox_to_anchor=(1, 1)
-    )
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=name, **name_style())

@@ -21,7 +21,7 @@ def picture_format(path: str) -> str:
 
 def save_picture(draw: Callable[..., Any], arguments: tuple[Any, ...], path: str) -> None:
     """Draw without pyplot, so that no window or screen is needed."""
-    figure = Figure((7.5, 6.5), layout="constrained")
+    figure = Figure((9, 7), layout="constrained")
     draw(*arguments, ax=figure.subplots())
     with replacing(Path(path).expanduser()) as file:
         figure.savefig(file, format=picture_format(path), dpi=150)

@@ -1,155 +1,178 @@
-"""Pictures of a divided network."""
+"""The picture of a divided network."""
 
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from matplotlib.axes import Axes
-from matplotlib.collections import EllipseCollection, LineCollection
-from matplotlib.colors import LogNorm
-from matplotlib.patheffects import withStroke
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
 
-import graphspectral as gs
 from graphspectral.core.arrays import Array
-from graphspectral.core.numbering import rows_by_label
-from graphspectral.io.convert import as_graph
-from graphspectral.plot.layout import disc_layout, force_layout
-from graphspectral.plot.style import ACCENT, axes_or_new, colours, name_style, short
-from graphspectral.results.labels import values_by_node
-from graphspectral.results.partition import Partition, make_partition
-from graphspectral.runtime.errors import counted
+from graphspectral.core.names import locate
+from graphspectral.export.scene import Scene, scene_of
+from graphspectral.export.subject import community_names, subject_of, title_of
+from graphspectral.plot.labels import write_labels
+from graphspectral.plot.style import axes_or_new, draw_legend
+from graphspectral.runtime.errors import check_number
 
-_MOST_NAMED_NODES = 120
-_MOST_DRAWN_NODES = 2000
-_MOST_DRAWN_EDGES = 30_000
-_MOST_PARTS = 300
-_MOST_PIXELS = 500
+_MOST_NODES, _MOST_EDGES = 100_000, 150_000
+_MOST_VECTOR_MARKS = 5000
+_MOST_ALL_NAMED, _N_HUBS = 120, 30
+_BRIDGE_INK, _ENEMY_INK = (0.45, 0.45, 0.45), (0.8, 0.1, 0.1)
 
 
-def communities(found: Any, parts: Any = None, *, ax: Axes | None = None) -> Axes:
-    """Draw the network with its communities apart; past 2,000 nodes, draw a map of communities.
+def communities(
+    found: Any,
+    parts: Any = None,
+    *,
+    positions: Any = None,
+    color: Any = None,
+    size: Any = None,
+    names: Any = None,
+    labels: Any = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a network, coloured by community, with a legend and the names of its hubs.
 
-    `found` is a `Partition`, or a graph that `parts` divides. Colours repeat after ten.
+    Past 100,000 nodes or 150,000 edges a sample is drawn, and a note under the picture says so.
 
+    Parameters
+    ----------
+    found : Partition, Coclusters or graph-like
+        A graph without `parts` is first divided into communities.
+    parts : optional
+        Another division of the graph, in any form that the scores take.
+    positions : optional
+        A `layout`, a mapping or DataFrame from nodes to x and y, or the names of two attributes.
+        By default the graph is laid out, with its small components set below.
+    color : str, mapping or Series, optional
+        An attribute or values by node, to colour by in place of the communities.
+    size : str, mapping or Series, optional
+        Numbers to size the nodes by, in place of their degrees.
+    names : list, mapping or Series, optional
+        What the legend calls the communities: in order, by label, or by a member of each.
+    labels : int or list of nodes, optional
+        How many hubs to name, or which nodes. A name that would cover another is left out.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; a new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> gs.plot.communities(gs.communities(nx.karate_club_graph())).get_title()
     '2 communities, 34 nodes'
     """
-    found, ax = _partition(found, parts), axes_or_new(ax, (7, 7))
-    shown = min(len(found), _MOST_PARTS)
-    links = _between(found, np.minimum(found.labels, shown), shown + 1)[:shown, :shown]
-    np.fill_diagonal(links, 0)
-    radii = np.sqrt(found.sizes[:shown])
-    centres = disc_layout(links, radii)
-    if found.graph.n_nodes <= _MOST_DRAWN_NODES and shown == len(found):
-        _draw_nodes(ax, found, centres, radii)
-    else:
-        _draw_map(ax, found, links, centres, radii)
-    ax.update_datalim([*(centres - radii[:, None]), *(centres + radii[:, None])])
-    ax.autoscale_view()
-    ax.set_aspect("equal")
-    ax.set_axis_off()
-    ax.set_title(_title(found) + f"\n(the {shown} largest parts)" * (shown < len(found)))
+    found, known = subject_of(found, parts)
+    scene = scene_of(found, community_names(found, names, known), positions, color, size)
+    named, ax = _named_rows(scene, labels), axes_or_new(ax, (9, 7))
+    placed = np.flatnonzero(~np.isnan(scene.points[:, 0]))
+    others = np.random.default_rng(0).permutation(np.setdiff1d(placed, named))
+    rows = np.append(named, others)[:_MOST_NODES]
+    n_edges, edge_keys = _draw_edges(ax, scene, np.isin(np.arange(len(scene.points)), rows))
+    areas = scene.areas * np.clip(14_000 / len(rows), 0.6, 75) * _room(ax)
+    draw_legend(ax, scene.colouring, _draw_nodes(ax, scene, rows, areas) + edge_keys)
+    ax.set(
+        title=title_of(found),
+        aspect="equal",
+        adjustable="datalim",
+        xticks=[],
+        yticks=[],
+        frame_on=False,
+    )
+    ax.margins(0.04)
+    notes = [f"node size by {scene.size_by}"] * bool(scene.size_by)
+    ax.set_xlabel(
+        "; ".join(notes + scene.notes(len(rows), n_edges)),
+        size="x-small",
+        color="0.35",
+        parse_math=False,
+    )
+    if len(named) < len(rows):  # a ring tells which node of a crowd is meant
+        ring: dict[str, Any] = {"facecolors": "none", "edgecolors": "0.15", "linewidths": 0.6}
+        ax.scatter(*scene.points[named].T, s=np.maximum(areas[named], 8), zorder=2.5, **ring)
+    write_labels(ax, scene.captions(named), scene.points[named], np.sqrt(areas[named]) / 2)
     return ax
 
 
-def adjacency(found: Any, parts: Any = None, *, ax: Axes | None = None) -> Axes:
-    """Draw the adjacency matrix with its rows in order of community, then of falling degree.
-
-    >>> gs.plot.adjacency(nx.karate_club_graph(), "club").get_title()
-    '2 communities, 34 nodes'
-    """
-    found, ax = _partition(found, parts), axes_or_new(ax, (6.4, 5.6))
-    size = found.graph.n_nodes
-    n_pixels = min(size, _MOST_PIXELS)
-    ranks = np.argsort(np.lexsort((-found.graph.degrees, found.labels)))
-    weights = _between(found, ranks * n_pixels // size, n_pixels)
-    filled = weights[weights > 0] if weights.any() else np.ones(1)
-    low, high = np.quantile(filled, [0.01, 0.995])
-    scale = LogNorm(low / 3, high)
-    ax.imshow(
-        np.ma.masked_equal(weights, 0),
-        "Blues",
-        scale,
-        extent=(0, size, size, 0),
-        interpolation="nearest",
-    )
-    ends = np.cumsum(found.sizes)[: min(found.n_communities, _MOST_PARTS)]
-    for start, end in zip([0, *ends], ends, strict=False):
-        ax.plot([start, end, end, start, start], [start, start, end, end, start], ACCENT, lw=0.6)
-    ax.locator_params(nbins=5)
-    ax.set(title=_title(found), xlabel="nodes, by community")
-    return ax
+def _room(ax: Axes) -> float:
+    """Return how much marks shrink on small axes, such as one panel of several."""
+    return float(np.clip(min(ax.bbox.size) / ax.figure.dpi / 5, 0.3, 1.2) ** 2)
 
 
-def _partition(found: Any, parts: Any) -> Partition:
-    if isinstance(found, Partition) and parts is None:
-        return found
-    graph = as_graph(found)
-    if parts is None:
-        return gs.communities(graph)
-    if isinstance(parts, Partition) and parts.nodes == graph.nodes:
-        return parts
-    return make_partition(graph, values_by_node(graph, parts).codes)
+def _named_rows(scene: Scene, labels: Any) -> Array:
+    """Return the nodes to name, by priority: each community's hub, and then the other hubs."""
+    found, is_placed = scene.found, ~np.isnan(scene.points[:, 0])
+    if labels is not None and not isinstance(labels, int | np.integer):
+        rows = locate(labels, found.graph.positions)
+        return rows[is_placed[rows]]
+    ranking = np.flatnonzero(is_placed)[np.argsort(-scene.areas[is_placed], kind="stable")]
+    leaders = np.sort(np.unique(found.labels[ranking], return_index=True)[1])
+    leaders = leaders[~found.is_stray[ranking[leaders]]][: _N_HUBS // 2]
+    ranking = np.append(ranking[leaders], np.delete(ranking, leaders))
+    if labels is not None:
+        return ranking[: int(check_number("labels", int(labels)))]
+    if len(ranking) <= _MOST_ALL_NAMED:
+        return ranking
+    are_ids = all(text.isdecimal() for text in scene.captions(ranking[:_N_HUBS]))
+    return ranking[: min(len(leaders), 8) if are_ids else _N_HUBS]
 
 
-def _title(found: Partition) -> str:
-    count = counted(found.n_communities, "community", "communities")
-    return f"{count}, {counted(found.graph.n_nodes, 'node')}"
+def _draw_edges(ax: Axes, scene: Scene, is_shown: Array) -> tuple[int, list[tuple[Any, str]]]:
+    """Return the number of edges drawn, and the legend's lines for them."""
+    sources, targets, weights = scene.edges(is_shown, _MOST_EDGES)
+    if not len(weights):
+        return 0, []
+    tints, sizes = scene.colouring.tints, abs(weights)
+    is_inner = (tints[sources] == tints[targets]).all(axis=1)
+    inks = np.where(is_inner[:, None], tints[sources], _BRIDGE_INK)
+    inks[weights < 0] = _ENEMY_INK
+    lines = np.stack([scene.points[sources], scene.points[targets]], axis=1)
+    # Ink goes with length, so many long edges must each be faint.
+    lengths = np.linalg.norm(lines[:, 0] - lines[:, 1], axis=1)
+    lengths /= np.ptp(lines.reshape(-1, 2), axis=0).max() or 1
+    total = lengths.sum() + 1e-9
+    alpha = np.clip(min(2.2 / np.sqrt(total), 90 / total), 0.008, 0.6)
+    alphas = np.where(is_inner, alpha, 0.6 * alpha)
+    thinnest = 0.7 if len(weights) < _MOST_VECTOR_MARKS else 0.35
+    is_weighted = sizes.min() < sizes.max()
+
+    def width(size: Any) -> Any:
+        return thinnest * (0.4 + 5 * np.sqrt(size / sizes.max()) if is_weighted else 1)
+
+    style = {
+        "linewidths": width(sizes),
+        "rasterized": len(weights) > _MOST_VECTOR_MARKS,
+        "zorder": 1,
+    }
+    ax.add_collection(LineCollection(lines, colors=np.column_stack([inks, alphas]), **style))
+    keys = [
+        (Line2D([], [], color=_BRIDGE_INK, alpha=0.6, linewidth=width(size)), f"weight {size:.3g}")
+        for size in (sizes.min(), sizes.max()) * int(is_weighted)
+    ]
+    keys += [(Line2D([], [], color=_ENEMY_INK), "negative")] * bool(weights.min() < 0)
+    return len(weights), keys
 
 
-def _between(found: Partition, bins: Array, n_bins: int) -> Array:
-    """Return the total weight between each two bins of nodes."""
-    edges = found.graph.adjacency.tocoo()
-    cells = bins[edges.row] * n_bins + bins[edges.col]
-    return np.bincount(cells, abs(edges.data), n_bins**2).reshape(n_bins, n_bins).astype(float)
-
-
-def _draw_nodes(ax: Axes, found: Partition, centres: Array, radii: Array) -> None:
-    graph, labels = found.graph, found.labels
-    points = np.empty((graph.n_nodes, 2))
-    for label, rows in enumerate(rows_by_label(labels, len(found))):
-        inner = force_layout(abs(graph.adjacency[rows][:, rows]).toarray())
-        points[rows] = centres[label] + 0.9 * radii[label] * inner
-    tints = colours(labels, found.n_communities)
-    sources, targets = sp.triu(graph.adjacency).coords
-    drawn = np.random.default_rng(0).permutation(len(sources))[:_MOST_DRAWN_EDGES]
-    sources, targets = sources[drawn], targets[drawn]
-    inks = np.where(
-        (labels[sources] == labels[targets])[:, None], tints[sources], (0.5, 0.5, 0.5, 1)
-    )
-    inks[:, 3] = np.clip(8 / np.sqrt(len(sources) + 1), 0.05, 0.5)
-    lines = np.stack([points[sources], points[targets]], axis=1)
-    ax.add_collection(LineCollection(list(lines), colors=inks, linewidths=0.7))
-    prominence = np.sqrt(graph.degrees / (graph.degrees.mean() or 1))
-    areas = min(70, 9000 / graph.n_nodes) * (0.4 + 0.6 * prominence)
-    ax.scatter(
-        points[:, 0], points[:, 1], areas, tints, edgecolors="white", linewidths=0.4, zorder=2
-    )
-    if graph.n_nodes <= _MOST_NAMED_NODES:
-        _write(ax, graph.nodes, points, 8 if graph.n_nodes <= 50 else 5.5, lift=4)
-    else:
-        _write(ax, range(min(found.n_communities, 40)), centres, 10)
-
-
-def _draw_map(ax: Axes, found: Partition, links: Array, centres: Array, radii: Array) -> None:
-    sources, targets = np.nonzero(np.triu(links))
-    strongest = np.argsort(-links[sources, targets], kind="stable")[: 4 * len(links)]
-    sources, targets = sources[strongest], targets[strongest]
-    widths = 0.2 + 4 * links[sources, targets] / (links.max() or 1)
-    lines = np.stack([centres[sources], centres[targets]], axis=1)
-    ax.add_collection(
-        LineCollection(list(lines), colors="0.4", linewidths=widths, alpha=0.45, zorder=1)
-    )
-    tints = colours(np.arange(len(radii)), found.n_communities)
-    place: dict[str, Any] = {"units": "xy", "offsets": centres, "offset_transform": ax.transData}
-    ax.add_collection(
-        EllipseCollection(1.5 * radii, 1.5 * radii, 0, facecolors=tints, zorder=2, **place)
-    )
-    _write(ax, range(min(found.n_communities, 40)), centres, 7)
-
-
-def _write(ax: Axes, names: Any, points: Array, size: float, lift: float = 0) -> None:
-    style: dict[str, Any] = {"ha": "center", "va": "bottom" if lift else "center", **name_style()}
-    style["path_effects"] = [withStroke(linewidth=1.5, foreground="white")]
-    for name, point in zip(names, points.tolist(), strict=False):
-        ax.annotate(short(name), point, (0, lift), textcoords="offset points", size=size, **style)
+def _draw_nodes(ax: Axes, scene: Scene, rows: Array, areas: Array) -> list[tuple[Any, str]]:
+    """Draw the two modes as discs and squares, and return the legend's lines for those."""
+    is_second, keys = scene.is_second_mode, []
+    rows = np.random.default_rng(0).permutation(rows)  # so that no class covers the others
+    rows = rows[np.argsort(scene.areas[rows] > 2, kind="stable")]
+    for marker, mode, own in ("o", "first", ~is_second), ("s", "second", is_second):
+        if len(own := rows[own[rows]]):
+            ax.scatter(
+                *scene.points[own].T,
+                s=areas[own],
+                c=scene.colouring.tints[own],
+                marker=marker,
+                edgecolors="white",
+                linewidths=np.where(areas[own] > 8, 0.4, 0),
+                rasterized=len(rows) > _MOST_VECTOR_MARKS,
+                zorder=2,
+            )
+            mark = Line2D([], [], marker=marker, linestyle="", color="0.3", fillstyle="none")
+            keys.append((mark, f"{mode} mode ({len(own):,})"))
+    return keys if len(keys) > 1 else []

@@ -1,22 +1,20 @@
 """Colours, axes and text that all pictures share."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.font_manager import fontManager
+from matplotlib.lines import Line2D
 
-from graphspectral.core.arrays import Array
+from graphspectral.export.colouring import Colouring
+from graphspectral.export.palette import PALETTE, number_colours
 from graphspectral.runtime.errors import InputError, brief
 
-# Okabe and Ito's colour-blind safe palette, then three of Paul Tol's.
-PALETTE = [
-    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9",
-    "#D55E00", "#F0E442", "#332288", "#882255", "#999933",
-]  # fmt: skip
-MAIN, ACCENT, GREY = PALETTE[0], PALETTE[5], "#BBBBBB"
+MAIN, ACCENT = PALETTE[:2]
 # Common system fonts for the scripts that matplotlib's own font lacks.
 _WIDE_FONTS = (
     "Noto Sans CJK JP", "Droid Sans Fallback", "WenQuanYi Micro Hei", "Arial Unicode MS",
@@ -42,16 +40,27 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6.4, 4.2)) -> Axes
     return plt.subplots(figsize=size, layout="constrained")[1]
 
 
-def colours(labels: Array, n_coloured: int) -> Array:
-    """Return a colour for each label from 0 to `n_coloured`, repeating; the others are grey."""
-    coloured = (labels >= 0) & (labels < n_coloured)
-    return to_rgba_array([*PALETTE, GREY])[np.where(coloured, labels % len(PALETTE), -1)]
-
-
-def short(name: Any) -> str:
-    """Return a name as one short line."""
-    text = "".join(c if c.isprintable() else " " for c in str(name)[:25])
-    return text if len(text) <= 24 else text[:23] + "…"
+def draw_legend(ax: Axes, colouring: Colouring, extras: Sequence[tuple[Any, str]] = ()) -> None:
+    """Put the meaning of the colours, and of any further marks, to the right of the axes."""
+    if colouring.span is not None:
+        scale = ScalarMappable(Normalize(*colouring.span), number_colours())
+        bar = ax.figure.colorbar(scale, ax=ax, location="bottom", shrink=0.4, aspect=30, pad=0.02)
+        bar.set_label(colouring.title, **name_style())
+    lines = [
+        (Line2D([], [], marker="" if tint is None else "o", linestyle="", color=tint), text)
+        for tint, text in colouring.keys
+    ]
+    if not (lines := [*lines, *extras]):
+        return
+    marks, texts = zip(*lines, strict=True)
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "alignment": "left"}
+    # Texts are set afterwards, as matplotlib would drop one that starts with an underscore.
+    legend = ax.legend(marks, ["x"] * len(marks), frameon=False, fontsize="small", **place)
+    for text, name in zip(legend.get_texts(), texts, strict=True):
+        text.set(text=name, **name_style())
+    if colouring.keys and colouring.title:
+        legend.set_title(colouring.title, {"size": "small", "weight": "bold"})
+        legend.get_title().set(**name_style())
 
 
 def tidy(ax: Axes, title: str, x: str, y: str) -> Axes:

@@ -128,7 +128,9 @@ class Embedding(Tabular):
         )
 
     def to_columns(self) -> dict[str, Array]:
-        """Return the dimensions, called x0, x1, …"""
+        """Return the dimensions, called x0, x1, …, or x and y for a layout."""
+        if self.method == "layout":
+            return dict(zip("xy", self.vectors.T, strict=True))
         return {f"x{i}": column for i, column in enumerate(self.vectors.T)}
 
     def to_pandas(self) -> "pd.DataFrame":

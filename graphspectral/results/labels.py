@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from graphspectral.core.arrays import Array, Nodes
+from graphspectral.core.graph import Graph
 from graphspectral.core.names import locate
 from graphspectral.io.convert import is_instance
 from graphspectral.io.objects import igraph_nodes
@@ -68,7 +69,9 @@ def named_values(parts: Any) -> tuple[Collection[Hashable] | None, Any]:
 
 
 def values_by_node(graph: Attributed, parts: Any, complete: bool = True) -> "pd.Categorical":
-    """Return each node's value in the graph's order; `complete` refuses a node without one."""
+    """Return each node's value in the graph's order; `complete` refuses a node that is not listed,
+    though one may be listed with a missing value.
+    """
     import pandas as pd
 
     if isinstance(parts, str):
@@ -85,6 +88,11 @@ def values_by_node(graph: Attributed, parts: Any, complete: bool = True) -> "pd.
         if counts.max(initial=0) > 1:
             node = brief(graph.nodes[int(counts.argmax())])
             raise InputError(f"the node {node} is listed twice; parts cannot overlap")
+        if complete and len(absent := np.flatnonzero(counts == 0)):
+            names = listing(graph.nodes[row] for row in absent.tolist())
+            raise InputError(
+                f"no part holds {counted(len(absent), 'node')}: {names}; put every node in a part"
+            )
         codes = np.full(len(graph.nodes), -1)
         codes[rows] = found.codes
         found = pd.Categorical.from_codes(codes, found.categories)
@@ -93,12 +101,17 @@ def values_by_node(graph: Attributed, parts: Any, complete: bool = True) -> "pd.
             f"there are {len(found):,} labels for {counted(len(graph.nodes), 'node')}; "
             "give one for each"
         )
-    if complete and len(missing := np.flatnonzero(found.codes < 0)):
-        names = listing(graph.nodes[row] for row in missing.tolist())
-        raise InputError(
-            f"no part holds {counted(len(missing), 'node')}: {names}; put every node in a part"
-        )
     return found
+
+
+def labelled_graph(graph: Graph, parts: Any) -> tuple[Graph, "pd.Categorical"]:
+    """Return the graph without the nodes whose value is missing, and the others' values."""
+    values = values_by_node(graph, parts)
+    if len(rows := np.flatnonzero(values.codes >= 0)) == graph.n_nodes:
+        return graph, values
+    if not len(rows):
+        raise InputError("every node's value is missing")
+    return graph.at_rows(rows), values[rows]
 
 
 def categorize(values: Any) -> "pd.Categorical":

@@ -9,19 +9,22 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import numpy as np
 
 from graphspectral.attributed.profiles import Profiles
+from graphspectral.attributed.sources import aligned
 from graphspectral.blockmodel.overlap import membership_shares
 from graphspectral.blockmodel.placement import Placement, believe
 from graphspectral.core.arrays import Array, Nodes, frozen
 from graphspectral.core.graph import Graph
 from graphspectral.core.immutable import OnDemand, freeze_matrix
 from graphspectral.core.names import locate, node_index, take
-from graphspectral.core.numbering import members_by_label
+from graphspectral.core.numbering import members_by_label, numbered_by_size
 from graphspectral.io.convert import as_unsigned
+from graphspectral.results.connections import bridge_table, mixing_table, role_table
+from graphspectral.results.explanation import descriptions, explanation
 from graphspectral.results.labels import Labelling, count_pairs, values_by_node
 from graphspectral.results.newcomers import arrive, grown, place_by_features, placed_labels
 from graphspectral.results.summary import side_totals, summary_table
 from graphspectral.results.tabular import Tabular
-from graphspectral.runtime.errors import InputError, counted, listing
+from graphspectral.runtime.errors import InputError, Option, counted, listing
 from graphspectral.runtime.threads import using_threads
 from graphspectral.scores.totals import Totals, part_totals, share, strongest_rivals
 
@@ -72,6 +75,10 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     """With `features`: their share, against the edges', in what tells a node's community."""
     profiles: Profiles | None = None
     """Those features, encoded."""
+    n_vacant: int = 0
+    """From `track`: the labels that belong to communities of other times. Their sets are empty."""
+    joint: Graph | None = None
+    """From `coclusters`: the graph of the rows and then the columns, if they are two modes."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -89,12 +96,17 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     @property
     def is_stray(self) -> Array:
         """For each node, whether it lies in a stray."""
-        return self.labels >= self.n_communities
+        return self.labels >= self.n_communities + self.n_vacant
+
+    @property
+    def community_labels(self) -> Array:
+        """The labels of the communities, in order."""
+        return np.flatnonzero(self.sizes[: self.n_communities + self.n_vacant])
 
     @cached_property
     def sizes(self) -> Array:
         """The number of nodes in each part."""
-        return frozen(np.bincount(self.labels, minlength=self.n_communities))
+        return frozen(np.bincount(self.labels, minlength=self.n_communities + self.n_vacant))
 
     @property
     def normalized_cut(self) -> float:
@@ -224,18 +236,96 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
 
         `density` is the inner weight per pair of members, and `top_members` are those with the
         most weight inside the community. For a side from `coclusters`, the inside is the community
-        of the same number on the other side.
+        of the same number on the other side. On a signed graph only positive edges count.
+
+        If the nodes have attributes, `description` gives the values that are over-represented
+        beyond chance, each as a share of the members that have a value.
         """
         if self.links is None:
-            totals, inner = self._totals, strongest_rivals(self.graph.csr, self.labels)[0]
+            graph = self.graph.without_enemies()
+            totals = part_totals(graph.csr, graph.degrees, self.labels, len(self))
+            inner = strongest_rivals(graph.csr, self.labels)[0]
             n_pairs = totals.sizes * (totals.sizes - 1)
         else:
             totals, inner = side_totals(self.labels, self.links, len(self))
             n_pairs = totals.sizes * np.resize(np.asarray(self.opposite_sizes), len(self))
-        return summary_table(self.nodes, self.labels, inner, totals, n_pairs, self.n_communities)
+        table = summary_table(
+            self.nodes, self.labels, inner, totals, n_pairs, self.community_labels
+        )
+        if not self.graph.columns:
+            return table
+        traits = descriptions(self.graph.columns, self.labels, self.is_stray)
+        return table.assign(description=[traits.get(label, "") for label in table.index])
+
+    def explain(self, attributes: Any = None) -> "pd.DataFrame":
+        """Rank attributes by how well they account for the communities; strays are left out.
+
+        `ami` is the adjusted mutual information on the nodes that have a value: about 0 by chance,
+        and 1 for a perfect match. `coverage` is the share of those nodes, and `score` the product.
+        Numbers and dates are cut into quantiles if that explains more; `kind` then says "number".
+
+        Parameters
+        ----------
+        attributes : list of str, DataFrame or path, optional
+            Names of the graph's attributes, or a table joined by node. All the graph's by default.
+
+        Examples
+        --------
+        >>> gs.communities(nx.karate_club_graph()).explain().round(2)
+                   score   ami  coverage      kind
+        attribute
+        club        0.83  0.83       1.0  category
+        """
+        columns = self.graph.columns if attributes is None else aligned(attributes, self.graph)
+        if not isinstance(columns, Mapping) or not columns:
+            raise InputError(
+                "there is no attribute to explain the communities by; pass a DataFrame indexed by "
+                "node, or read the graph with ",
+                Option("nodes"),
+            )
+        return explanation(columns, self.labels, self.is_stray)
+
+    def roles(self) -> "pd.DataFrame":
+        """Return each node's `community`, and its role after Guimerà and Amaral, by weight.
+
+        `participation` is 1 − Σ (its share of weight in a community)², and `inner_degree_z` the
+        z-score of its weight inside its own, among the members. A hub has a z of 2.5 or more.
+
+        >>> gs.communities(nx.les_miserables_graph()).roles().loc["Valjean", "role"]
+        'connector hub'
+        """
+        return role_table(self._network("a role"), self.labels)
+
+    def mixing(self) -> "pd.DataFrame":
+        """Return the total weight between each two communities, and inside each on the diagonal.
+
+        >>> gs.communities(nx.barbell_graph(4, 0), 2).mixing().to_numpy().tolist()
+        [[6.0, 1.0], [1.0, 6.0]]
+        """
+        return mixing_table(self._network(), self.labels, self.community_labels)
+
+    def bridges(self) -> "pd.DataFrame":
+        """Return the edges between communities: the heaviest first, and then those between hubs.
+
+        >>> gs.communities(nx.barbell_graph(4, 0), 2).bridges()
+           source  target  source_community  target_community  weight
+        0       3       4                 0                 1     1.0
+        """
+        return bridge_table(self._network(), self.labels)
+
+    def _network(self, unsigned_for: str = "") -> Graph:
+        if self.links is not None and not self.graph.n_edges:
+            raise InputError("one side of a two-mode network has no edges; use gs.communities")
+        return as_unsigned(self.graph, unsigned_for) if unsigned_for else self.graph
 
     def crosstab(self, attribute: Any) -> "pd.DataFrame":
-        """Count the nodes of each part against an attribute: a name, a mapping or a Series."""
+        """Count the nodes of each part against an attribute, leaving out those without a value.
+
+        Parameters
+        ----------
+        attribute : str, mapping or Series
+            The name of one of the graph's, or values by node.
+        """
         values = values_by_node(self.graph, attribute, complete=False)
         name = attribute if isinstance(attribute, str) else getattr(attribute, "name", None)
         return count_pairs(self.labels, values).rename_axis(index="community", columns=name)
@@ -300,14 +390,14 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         return self._sets == list(other) if isinstance(other, Sequence) else NotImplemented
 
     def _preview(self) -> "pd.DataFrame":
-        return super()._preview() if self.graph.signed else self.summary()
+        return self.summary()
 
     def __repr__(self) -> str:
         noun = ("part", "parts") if self.kind == "parts" else ("community", "communities")
         facts = [counted(self.n_communities, *noun)]
         if self.n_communities:
-            facts[0] += f" of {listing(self.sizes[: self.n_communities].tolist(), 8)} nodes"
-        if n_strays := len(self) - self.n_communities:
+            facts[0] += f" of {listing(self.sizes[self.community_labels].tolist(), 8)} nodes"
+        if n_strays := len(self) - self.n_communities - self.n_vacant:
             n_nodes = int(self.is_stray.sum())
             facts.append(f"{counted(n_strays, 'stray')} with {counted(n_nodes, 'node')}")
         if self.graph.signed:
@@ -343,15 +433,3 @@ def make_partition(
         details["beliefs"] = placement.probabilities(labels)
     in_communities = labels if is_stray is None else labels[~is_stray]
     return Partition(labels, int(in_communities.max(initial=-1)) + 1, graph, **details)
-
-
-def numbered_by_size(labels: Array, is_stray: Array | None = None) -> Array:
-    """Number the parts: communities before strays, then larger first, then by first node."""
-    sizes = np.bincount(labels)
-    firsts, strays = np.zeros(len(sizes), np.int64), np.zeros(len(sizes), bool)
-    firsts[labels[::-1]] = np.arange(len(labels) - 1, -1, -1)
-    if is_stray is not None:
-        strays[labels[is_stray]] = True
-    numbers = np.empty(len(sizes), np.int64)
-    numbers[np.lexsort((firsts, -sizes, strays, sizes == 0))] = np.arange(len(sizes))
-    return numbers[labels]

@@ -17,16 +17,16 @@ _TOP_MEMBERS = 3
 
 
 def summary_table(
-    nodes: Nodes, labels: Array, inner: Array, totals: Totals, n_pairs: Array, n_communities: int
+    nodes: Nodes, labels: Array, inner: Array, totals: Totals, n_pairs: Array, communities: Array
 ) -> "pd.DataFrame":
-    """Return a row for each of the first parts. `inner` is each node's weight inside its own."""
+    """Return a row for each community. `inner` is each node's weight inside its own."""
     import pandas as pd
 
     sizes, volumes, cuts = totals
     ranking = np.lexsort((-inner, labels))
     ranks = np.arange(len(ranking)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     names = iter(take(nodes, ranking[ranks < _TOP_MEMBERS]))
-    counts = np.minimum(sizes[:n_communities], _TOP_MEMBERS)
+    counts = np.minimum(sizes[communities], _TOP_MEMBERS)
     tops = [list(islice(names, count)) for count in counts.tolist()]
     table = pd.DataFrame(
         {
@@ -36,7 +36,7 @@ def summary_table(
             "conductance": totals.conductance(),
         }
     )
-    return table[:n_communities].assign(top_members=tops).rename_axis("community")
+    return table.iloc[communities].assign(top_members=tops).rename_axis("community")
 
 
 def side_totals(labels: Array, links: sp.csr_array, n_parts: int) -> tuple[Totals, Array]:

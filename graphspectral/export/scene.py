@@ -1,0 +1,135 @@
+"""Each node's place, colour and size, which are the same on paper, in a page and in Gephi."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from graphspectral.attributed.encoding import as_numbers
+from graphspectral.core.arrays import Array
+from graphspectral.core.graph import Graph
+from graphspectral.core.names import rows_among, take
+from graphspectral.embedding.layout import layout
+from graphspectral.export.colouring import (
+    Colouring,
+    colouring_by,
+    colouring_by_community,
+    option_title,
+)
+from graphspectral.io.convert import is_instance
+from graphspectral.io.two_mode import declared_sides
+from graphspectral.results.embedding import Embedding
+from graphspectral.results.labels import values_by_node
+from graphspectral.results.partition import Partition
+from graphspectral.runtime.errors import InputError, counted, listing
+
+_LEAST_AREA, _MOST_AREA = 0.25, 9.0
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A partition, ready to draw."""
+
+    found: Partition
+    names: dict[int, str]
+    points: Array
+    """NaN where a node has no position."""
+    colouring: Colouring
+    areas: Array
+    """About 1 for a usual node."""
+    size_by: str
+
+    @property
+    def is_second_mode(self) -> Array:
+        """Marks the columns of a two-mode network."""
+        is_row = declared_sides(self.found.graph)
+        return np.zeros(len(self.points), bool) if is_row is None else ~is_row
+
+    def captions(self, rows: Array) -> list[str]:
+        """Return what to call some nodes: their attribute `label`, or else their names."""
+        graph = self.found.graph
+        column = graph.columns.get("label", graph.columns.get("Label", graph.nodes))
+        pairs = zip(take(column, rows), take(graph.nodes, rows), strict=True)
+        return [str(node if label is None else label) for label, node in pairs]
+
+    def edges(self, is_shown: Array, most: int) -> tuple[Array, Array, Array]:
+        """Return the ends and weights of edges among some nodes, sampled by weight if too many."""
+        edges = sp.triu(self.found.graph.adjacency, format="coo")
+        kept = np.flatnonzero(is_shown[edges.row] & is_shown[edges.col])
+        if len(kept) > most:
+            waits = np.random.default_rng(0).exponential(size=len(kept))
+            kept = kept[np.argpartition(np.log(waits) - np.log(abs(edges.data[kept])), most)[:most]]
+        return edges.row[kept], edges.col[kept], edges.data[kept]
+
+    def notes(self, n_nodes: int, n_edges: int) -> list[str]:
+        """Say what a picture with so many nodes and edges leaves out."""
+        graph, n_lost = self.found.graph, int(np.isnan(self.points).any(axis=1).sum())
+        notes = [f"{counted(n_lost, 'node')} without a position left out"] * bool(n_lost)
+        if n_nodes < graph.n_nodes - n_lost:
+            notes.append(f"a sample of {n_nodes:,} of the {graph.n_nodes:,} nodes")
+        if n_edges < graph.n_edges:
+            notes.append(f"a sample of {n_edges:,} of the {graph.n_edges:,} edges")
+        return notes
+
+
+def scene_of(
+    found: Partition, names: dict[int, str], positions: Any, color: Any, size: Any
+) -> Scene:
+    """Resolve the options that all pictures share."""
+    graph = found.graph
+    colouring = (
+        colouring_by_community(found, names) if color is None else colouring_by(graph, color)
+    )
+    size_by = option_title(size, "weighted degree" if graph.weight else "degree")
+    return Scene(found, names, _points(graph, positions), colouring, _areas(graph, size), size_by)
+
+
+def _numbers(graph: Graph, values: Any, option: str) -> Array:
+    found = values_by_node(graph, values, complete=False)
+    if (numbers := as_numbers(found.categories)) is None:
+        raise InputError(f"{option} needs numbers, not {listing(found.categories, 3)}")
+    return np.append(np.where(np.isfinite(numbers), numbers, np.nan), np.nan)[found.codes]
+
+
+def _areas(graph: Graph, size: Any) -> Array:
+    """An area goes with the root of the degree, or with a value from its least to its greatest."""
+    if size is None:
+        areas = np.sqrt(graph.degrees / (graph.degrees.mean() or 1))
+        return np.asarray(np.clip(areas, _LEAST_AREA, _MOST_AREA))
+    numbers = _numbers(graph, size, "size")
+    numbers = np.nan_to_num(numbers - np.nanmin(numbers, initial=np.inf))
+    scale = min(1 / (numbers.mean() or 1), _MOST_AREA / (numbers.max() or 1))
+    return np.asarray(_LEAST_AREA + numbers * scale)
+
+
+def _points(graph: Graph, positions: Any) -> Array:
+    if positions is None:
+        return layout(graph).vectors
+    if isinstance(positions, list | tuple) and all(isinstance(name, str) for name in positions):
+        nodes, rows = (
+            graph.nodes,
+            np.transpose([_numbers(graph, n, "positions") for n in positions]),
+        )
+    elif isinstance(positions, Embedding):
+        nodes, rows = positions.nodes, positions.vectors[:, :2]
+    elif is_instance(positions, "pandas", "DataFrame"):
+        nodes, rows = tuple(positions.index), positions
+    elif hasattr(positions, "items"):
+        nodes, rows = tuple(positions.keys()), [point for _, point in positions.items()]
+    else:
+        nodes, rows = graph.nodes, getattr(positions, "coords", positions)
+    try:
+        points = np.asarray(rows, float)
+    except TypeError, ValueError:
+        points = np.empty(0)
+    if points.shape != (len(nodes), 2):
+        raise InputError(
+            "positions must be a layout, a mapping or DataFrame from each node to x and y, the "
+            "names of two attributes, or a row of x and y for each node"
+        )
+    points = np.vstack([points, [np.nan, np.nan]])[rows_among(graph.nodes, nodes)]
+    points[~np.isfinite(points).all(axis=1)] = np.nan
+    if np.isnan(points).all():
+        raise InputError(f"no node has a position; those given are for {listing(nodes, 3)}")
+    return points

@@ -1,0 +1,134 @@
+"""What the nodes' attributes say of their communities."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from scipy.special import xlogy
+
+from graphspectral.attributed.encoding import as_numbers
+from graphspectral.core.arrays import Array
+from graphspectral.core.numbering import number_pairs
+from graphspectral.scores.agreement import agreement
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_BIN_COUNTS = 2, 3, 4, 6, 9, 14, 21, 32
+_LEAST_SHARE, _LEAST_LIFT = 0.2, 1.2
+_NATS_BEYOND_CHANCE = 3.0  # about the 5% level, once the number of tests is paid for
+_MOST_TRAITS = 2
+
+
+class _Attribute(NamedTuple):
+    """An attribute on the members of communities that have a value."""
+
+    name: Hashable
+    labels: Array
+    codes: Array
+    values: Any
+    """What each code stands for."""
+    ami: float
+    ranks: Array | None
+    """If ranges of a number explain more than its values: each one's rank, from 0 to 1."""
+
+
+def explanation(columns: Mapping[Hashable, Any], labels: Array, is_stray: Array) -> "pd.DataFrame":
+    """Return the table of `Partition.explain`."""
+    import pandas as pd
+
+    found, n_members = list(_attributes(columns, labels, is_stray)), max((~is_stray).sum(), 1)
+    ami = np.array([attribute.ami for attribute in found])
+    coverage = np.array([len(attribute.codes) / n_members for attribute in found])
+    kinds = ["category" if attribute.ranks is None else "number" for attribute in found]
+    names = pd.Index([attribute.name for attribute in found], name="attribute", tupleize_cols=False)
+    table = {"score": ami * coverage, "ami": ami, "coverage": coverage, "kind": kinds}
+    return pd.DataFrame(table, names).sort_values("score", ascending=False, kind="stable")
+
+
+def descriptions(columns: Mapping[Hashable, Any], labels: Array, is_stray: Array) -> dict[int, str]:
+    """Name each community by the values in which it departs most from the others, if any."""
+    traits: dict[int, list[tuple[float, str]]] = {}
+    for attribute in _attributes(columns, labels, is_stray):
+        least = np.log(len(columns)) + _NATS_BEYOND_CHANCE
+        found = [*_common_values(attribute, least)]
+        if attribute.ranks is not None:
+            found += _extreme_ranges(attribute, least)
+        for label, trait in {label: (nats, text) for label, nats, text in sorted(found)}.items():
+            traits.setdefault(label, []).append(trait)
+    return {label: _telling(sorted(own, reverse=True)) for label, own in traits.items()}
+
+
+def _telling(traits: list[tuple[float, str]]) -> str:
+    return "; ".join(text for nats, text in traits[:_MOST_TRAITS] if 4 * nats > traits[0][0])
+
+
+def _attributes(
+    columns: Mapping[Hashable, Any], labels: Array, is_stray: Array
+) -> Iterator[_Attribute]:
+    import pandas as pd
+
+    for name, column in columns.items():
+        column = pd.Series(column, dtype=object).reset_index(drop=True)
+        is_known = column.notna().to_numpy() & ~is_stray
+        column, own = column[is_known].infer_objects(), labels[is_known]
+        if column.dtype == object:  # mixed, and perhaps with lists, which have no hash
+            column = column.map(str)
+        codes, values = column.factorize(sort=True)
+        ami, ranks = _ami(own, codes), None
+        if len(values) > 2 and as_numbers(values) is not None:
+            shares = column.rank().to_numpy() / (len(own) + 1)
+            counts = [count for count in _BIN_COUNTS if 2 * count <= len(values)]
+            binned = max((_ami(own, (shares * count).astype(int)) for count in counts), default=0)
+            ami, ranks = (binned, shares) if counts and binned > ami else (ami, None)
+        yield _Attribute(name, own, codes, values, ami, ranks)
+
+
+def _ami(labels: Array, codes: Array) -> float:
+    """Neither one value for all nor a value for each explains anything."""
+    is_varied = len(codes) and 0 < codes.max() < len(codes) - 1 and np.ptp(labels) and np.ptp(codes)
+    return agreement(labels, codes)[0] if is_varied else 0.0
+
+
+def _common_values(attribute: _Attribute, least: float) -> Iterator[tuple[int, float, str]]:
+    """Yield each community's most over-represented value, by the G-test of a 2 × 2 table."""
+    cells, firsts = number_pairs(attribute.labels, attribute.codes)
+    labels, codes, total = attribute.labels[firsts], attribute.codes[firsts], len(cells)
+    both, sizes = np.bincount(cells), np.bincount(attribute.labels)[labels]
+    holders = np.bincount(attribute.codes)[codes]
+    inner = both, sizes - both, holders - both, total - sizes - holders + both, total
+    margins = sizes, total - sizes, holders, total - holders
+    nats = sum(xlogy(count, count) for count in inner) - sum(xlogy(m, m) for m in margins)
+    is_over = (both >= _LEAST_SHARE * sizes) & (
+        both * (total - sizes) > _LEAST_LIFT * (holders - both) * sizes
+    )
+    n_tests = max(len(np.unique(labels)) * len(attribute.values), 1)
+    kept = np.flatnonzero(is_over & (nats > least + np.log(n_tests)))
+    best = {int(labels[cell]): cell for cell in kept[np.argsort(nats[kept], kind="stable")]}
+    for label, cell in best.items():
+        percent = min(round(100 * both[cell] / sizes[cell]), 100 - (both[cell] < sizes[cell]))
+        yield (
+            label,
+            nats[cell],
+            f"{percent}% {attribute.name} {_text(attribute.values[codes[cell]])}",
+        )
+
+
+def _extreme_ranges(attribute: _Attribute, least: float) -> Iterator[tuple[int, float, str]]:
+    """Yield the communities whose numbers are high or low, by the rank-sum test."""
+    labels, total = attribute.labels, len(attribute.labels)
+    sizes = np.bincount(labels)
+    leads = np.bincount(labels, attribute.ranks) / np.maximum(sizes, 1) - 0.5
+    nats = 6 * leads**2 * sizes * total / np.maximum(total - sizes, 1)
+    in_order, middles = attribute.codes[np.lexsort((attribute.codes, labels))], np.cumsum(sizes)
+    is_extreme = (nats > least + np.log(len(sizes))) & (abs(leads) > 0.1)
+    for label in np.flatnonzero(is_extreme).tolist():
+        median = _text(attribute.values[in_order[middles[label] - 1 - sizes[label] // 2]], 4)
+        side = "high" if leads[label] > 0 else "low"
+        yield label, nats[label], f"{side} {attribute.name} (median {median})"
+
+
+def _text(value: Any, digits: int = 6) -> str:
+    if isinstance(value, float | np.floating):
+        return f"{value:.0f}" if abs(value) >= 10**digits else f"{value:.{digits}g}"
+    return str(value).removesuffix(" 00:00:00")
