@@ -13,6 +13,7 @@ SUITES = [
     "reading",
     "features",
     "learning",
+    "study",
     "richer",
     "calls",
     "doors",

@@ -41,9 +41,7 @@ def write_network(clustering):
 
 
 def draw_with_igraph(clustering, ax):
-    """Like ours, this draws a map of the communities once the nodes are too many."""
-    is_small = clustering.graph.vcount() <= 2000
-    igraph.plot(clustering if is_small else clustering.cluster_graph(), target=ax)
+    igraph.plot(clustering, target=ax)
 
 
 # Ours takes a `Partition`, and the peer the same labels as an igraph clustering.

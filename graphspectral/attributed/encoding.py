@@ -55,7 +55,7 @@ class Encoding:
         return matrix, is_known | (np.diff(tags.indptr) > 0)
 
     def _reduced(self, matrix: Any, is_known: Array) -> Array:
-        rows = matrix if self.axes is None else times(matrix, self.axes)
+        rows: Any = matrix if self.axes is None else times(matrix, self.axes)
         rows = rows.toarray() if sp.issparse(rows) else rows
         rows -= self.centre
         rows[~is_known] = 0
@@ -69,6 +69,8 @@ def encode(features: Any, rng: np.random.Generator) -> tuple[Encoding, Array]:
     if isinstance(features, dict):
         levels = {name: _levels(values) for name, values in features.items()}
     numbers, tags = _split(features, levels)
+    if sp.issparse(numbers) and numbers.shape[1] < _LEAST_WORDS:
+        numbers = numbers.toarray()
     if sp.issparse(numbers) or _are_counts(numbers):
         numbers = sp.csr_array(numbers)
         n_holders = np.bincount(numbers.indices, numbers.data > 0, numbers.shape[1])
@@ -103,12 +105,12 @@ def _weighted_counts(counts: Any, rarities: Array) -> sp.csr_array:
     """Return tf-idf in rows of length 1, with about the logarithm of each count."""
     from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
-    matrix = sp.csr_array(counts, dtype=np.float32, copy=True)
+    matrix = sp.csr_array(counts, copy=True)
     values = np.where(np.isfinite(matrix.data), matrix.data, 0)
     matrix.data = np.arcsinh(3 * values) * rarities.astype(np.float32)[matrix.indices]
     matrix.eliminate_zeros()
     inplace_csr_row_normalize_l2(matrix)
-    return matrix
+    return matrix.astype(np.float32, copy=False)
 
 
 def _middles_and_scales(sample: Array) -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ from graphspectral.core.graph import Graph
 from graphspectral.linalg.tall import inner_products, row_chunks
 from graphspectral.rounding.mixture import discriminant
 from graphspectral.runtime.threads import in_parallel
+from graphspectral.scores.totals import share
 
 _N_ROUNDS = 4
 _MOST_VOTES = 10  # a hub's neighbours know each other, so their votes are not independent
@@ -40,7 +41,10 @@ class Evidence:
     def __init__(self, graph: Graph, rows: Array) -> None:
         self._walk, self._rows, self._has_features = Walk(graph, 0), rows, rows.any(axis=1)
         self._moments = inner_products(rows, rows)
-        n_neighbours = np.diff(graph.adjacency.indptr)
+        # Where one edge outweighs all the others, there is in effect one neighbour.
+        owners = np.repeat(np.arange(graph.n_nodes), np.diff(graph.adjacency.indptr))
+        shares = graph.adjacency.data / graph.degrees[owners]
+        n_neighbours = share(np.ones(graph.n_nodes), np.bincount(owners, shares**2, graph.n_nodes))
         self._n_votes = np.minimum(n_neighbours, _MOST_VOTES).astype(np.float32)[:, None]
 
     def settle(self, chances: Array) -> Posterior:

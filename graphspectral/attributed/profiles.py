@@ -1,5 +1,6 @@
 """The features that a result was made with."""
 
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,9 +39,12 @@ class Profiles:
 def profiles_of(
     graph: Graph, features: Any, start: Any, rng: np.random.Generator
 ) -> Profiles | None:
-    """Return the features that are given, or else those of an earlier result, if it has any."""
+    """Return the features that are given, or else those of an earlier result, if it has any.
+
+    The random stream is left as it was, so that features which turn out useless change nothing.
+    """
     if features is not None:
-        return Profiles(*encode(aligned(features, graph), rng))
+        return Profiles(*encode(aligned(features, graph), deepcopy(rng)))
     if getattr(start, "profiles", None) is None:
         return None
     return start.profiles.carried(graph.nodes, start.nodes)

@@ -46,7 +46,7 @@ class Walk:
         if (operator := self._operator) is None:
             return rows.copy()
         block = operator.new_block(rows.shape[1], np.float32, rows)
-        spare = empty_block(*block.shape, np.float32)
+        spare = empty_block(len(block), block.shape[1], np.float32)
         steps = steps * (operator.unit, 1 / operator.unit, 1)
         return operator.recur(block, spare, steps)[0][:, : rows.shape[1]]
 

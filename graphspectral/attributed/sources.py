@@ -30,7 +30,7 @@ def aligned(features: Any, graph: Graph) -> Any:
         return _joined(features, graph)
     try:
         matrix = sp.csr_array(features) if sp.issparse(features) else np.asarray(features)
-        matrix = matrix if matrix.dtype == np.float32 else matrix.astype(float, copy=False)
+        matrix = matrix.astype(np.float32 if _is_narrow(matrix) else float, copy=False)
     except TypeError, ValueError:
         raise InputError(
             "features must be a matrix of numbers, a DataFrame, or names of node attributes"
@@ -42,6 +42,11 @@ def aligned(features: Any, graph: Graph) -> Any:
             "row for each, in the graph's order, or a DataFrame indexed by node"
         )
     return matrix
+
+
+def _is_narrow(matrix: Any) -> bool:
+    """Tell whether single precision will do, as it does for sparse counts."""
+    return bool(matrix.dtype == np.float32 or (sp.issparse(matrix) and matrix.dtype.kind in "biu"))
 
 
 def _attributes(names: Any, graph: Graph) -> Table:

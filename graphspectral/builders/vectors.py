@@ -18,6 +18,7 @@ from graphspectral.core.graph import Graph
 from graphspectral.core.names import check_distinct
 from graphspectral.io.assembly import Description, graph_from_matrix
 from graphspectral.io.convert import is_instance
+from graphspectral.io.foreign import plain
 from graphspectral.runtime.errors import (
     InputError,
     check_choice,
@@ -179,7 +180,9 @@ def as_points(X: Any) -> tuple[Any, Nodes]:
     is_frame = is_instance(X, "pandas", "DataFrame")
     others = listing(X.select_dtypes(exclude=["number", "bool"])) if is_frame else ""
     with refusing_bad_input(f"; drop or encode the columns {others}" if others else ""):
-        points = check_array(X, accept_sparse="csr", dtype=[np.float64, np.float32], input_name="X")
+        points = check_array(
+            plain(X), accept_sparse="csr", dtype=[np.float64, np.float32], input_name="X"
+        )
     if not is_frame:
         return points, range(points.shape[0])
     check_distinct(names := X.index.tolist(), "the index")

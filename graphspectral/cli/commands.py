@@ -1,16 +1,15 @@
 """The subcommands. Heavy imports wait until one runs, so that --help is instant."""
 
-import os
 from typing import Any
 
 import click
 
 import graphspectral as gs
+from graphspectral.cli import study
 from graphspectral.cli.cluster import read_labels_on_cluster
 from graphspectral.cli.job import Job, on_graph
+from graphspectral.cli.options import jobs, seed
 
-_seed = click.option("--seed", "rng", type=click.IntRange(0), default=0, help="The random seed.")
-_jobs = click.option("--jobs", "n_jobs", type=int, help="The number of threads.")
 _tol = click.option(
     "--tol", default=1e-6, show_default=True, help="Each eigenvalue's relative error."
 )
@@ -57,8 +56,8 @@ def commands() -> None:
 @_features
 @_start
 @_save
-@_seed
-@_jobs
+@seed
+@jobs
 def communities(
     job: Job,
     start: str | None,
@@ -86,8 +85,8 @@ def communities(
 @on_graph
 @click.option("-k", type=int, default=2, show_default=True, help="The number of parts.")
 @click.option("--imbalance", type=float, help="Keep volumes within this share of their mean.")
-@_seed
-@_jobs
+@seed
+@jobs
 def partition(job: Job, **options: Any) -> None:
     """Cut the graph into k parts, with a low normalized cut."""
     job.finish(gs.partition(job.graph, **options), picture="communities")
@@ -97,8 +96,8 @@ def partition(job: Job, **options: Any) -> None:
 @on_graph
 @_kind
 @_tol
-@_seed
-@_jobs
+@seed
+@jobs
 def fiedler(job: Job, **options: Any) -> None:
     """Give each node's entry in the Fiedler vector."""
     job.finish(gs.fiedler(job.graph, **options), picture="sweep")
@@ -110,8 +109,8 @@ def fiedler(job: Job, **options: Any) -> None:
 @click.option("--eigenvectors", is_flag=True, help="Write the vectors, a row a node.")
 @_kind
 @_tol
-@_seed
-@_jobs
+@seed
+@jobs
 def spectrum(job: Job, k: int | None, eigenvectors: bool, **options: Any) -> None:
     """List the smallest eigenvalues of the Laplacian."""
     found = gs.spectrum(job.graph, min(10, job.graph.n_nodes or 1) if k is None else k, **options)
@@ -129,11 +128,21 @@ def spectrum(job: Job, k: int | None, eigenvectors: bool, **options: Any) -> Non
 @click.option(
     "--tol", type=float, help="Each eigenvalue's relative error: 1e-6, or 0.03 on a large graph."
 )
-@_seed
-@_jobs
+@seed
+@jobs
 def eigenmap(job: Job, **options: Any) -> None:
     """Give each node its Laplacian eigenmap coordinates."""
     job.finish(gs.eigenmap(job.graph, **options), picture="embedding")
+
+
+@commands.command()
+@on_graph
+@seed
+@jobs
+def layout(job: Job, **options: Any) -> None:
+    """Give each node a position for drawing."""
+    found = gs.layout(job.graph, **options)
+    job.finish(found, picture="embedding")
 
 
 @commands.command()
@@ -143,8 +152,8 @@ def eigenmap(job: Job, **options: Any) -> None:
 @_features
 @_start
 @_save
-@_seed
-@_jobs
+@seed
+@jobs
 def embed(job: Job, start: str | None, save: str | None, **options: Any) -> None:
     """Give each node features for machine learning."""
     found = gs.embed(job.graph, start=gs.load(start) if start else None, **options)
@@ -156,23 +165,18 @@ def embed(job: Job, start: str | None, save: str | None, **options: Any) -> None
 @commands.command()
 @on_graph
 @click.option("-k", type=int, help="The number of groups; chosen if left out.")
-@_seed
-@_jobs
+@seed
+@jobs
 def coclusters(job: Job, **options: Any) -> None:
     """Group senders and receivers, or the two sides of a two-mode network."""
-    rows, columns = gs.coclusters(job.graph, **options)
-    sides = dict.fromkeys(job.graph.nodes, rows.n_communities)
-    for side in (columns, rows):
-        sides |= {
-            node: label for node, label in side.to_dict().items() if label < side.n_communities
-        }
-    job.finish({"row": rows, "column": columns}, None, "communities", (job.graph, sides))
+    found = gs.coclusters(job.graph, **options)
+    job.finish({"row": found.rows, "column": found.columns}, None, "communities", (found,))
 
 
 @commands.command()
 @on_graph
-@_seed
-@_jobs
+@seed
+@jobs
 def hierarchy(job: Job, **options: Any) -> None:
     """Find groups within groups: a column for each level."""
     job.finish(gs.hierarchy(job.graph, **options), picture="hierarchy")
@@ -204,10 +208,8 @@ def score(job: Job, parts: str, column: str | None) -> None:
     labels: Any
     if not isinstance(job.graph, gs.Graph):
         labels = read_labels_on_cluster(parts, job.id_column, column or "community")
-    elif parts in job.graph.columns and not os.path.exists(parts):
-        labels = parts
     else:
-        labels = _labels_in(parts, column, job.graph)
+        labels = study.labels_in(parts, column, job.graph)
     totals = totals_of(job.graph, labels)
     scores = {
         "parts": len(totals.sizes),
@@ -241,16 +243,5 @@ def _one_row(figures: dict[str, Any]) -> dict[str, Any]:
     return {name: np.array([figure]) for name, figure in figures.items()}
 
 
-def _labels_in(path: str, column: str | None, graph: gs.Graph) -> dict[Any, Any]:
-    from graphspectral.core.names import check_distinct
-    from graphspectral.io.files import read_node_table
-    from graphspectral.runtime.errors import listing
-
-    ids, columns = read_node_table(path, graph)
-    check_distinct(ids, path)
-    name = column or (next(iter(columns)) if len(columns) == 1 else "community")
-    if name not in columns:
-        raise click.UsageError(
-            f"{path} has no column {name!r}; name one of {listing(columns) or 'none'} with --column"
-        )
-    return dict(zip(ids, columns[name], strict=True))
+for command in (study.summary, study.compare, study.track, study.report):
+    commands.add_command(command)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from itertools import product
 from typing import Any
 
@@ -24,7 +24,7 @@ _WRITING = [
 class Job:
     """A command's graph, and where its result goes."""
 
-    graph: "gs.Graph"  # quoted, or the dataclass would load the engine for --help
+    graph: Any
     output: str
     id_column: str
     plot: str | None
@@ -38,33 +38,59 @@ class Job:
         """
         from graphspectral.export.files import write_table
 
-        if self.plot:
-            from graphspectral.plot.files import save_picture
-
-            save_picture(getattr(gs.plot, picture), subject or (result,), self.plot)
+        self.draw(picture, *subject or (result,))
         if table is None:
             graph = self.graph if isinstance(self.graph, gs.Graph) else None
             gs.write(result, self.output, graph, id_column=self.id_column)
         else:
             write_table(table, self.output)
-        for described in (self.graph, *(result.values() if isinstance(result, dict) else [result])):
-            if described is not None:
-                click.echo(repr(described)[1:-1], err=True)
+        self.describe(result)
+
+    def draw(self, picture: str, *arguments: Any, **options: Any) -> None:
+        """Save the picture, if one was asked for."""
+        if self.plot:
+            from graphspectral.plot.files import save_picture
+
+            save_picture(partial(getattr(gs.plot, picture), **options), arguments, self.plot)
+
+    def describe(self, result: Any) -> None:
+        """Sum up the graph and the result, or several of either, on standard error."""
+        for held in (self.graph, result):
+            several = held.values() if isinstance(held, dict) else held
+            for described in several if isinstance(held, dict | list) else [held]:
+                if described is not None:
+                    click.echo(repr(described)[1:-1], err=True)
 
 
-def on_graph(command: Callable[..., None]) -> Callable[..., None]:
+def on_graph(command: Callable[..., None], is_many: bool = False) -> Callable[..., None]:
     """Give a command the shared options, and a `Job` as its first argument."""
 
     @wraps(command)
-    def run(file: str, output: str, id_column: str, plot: str | None, **options: Any) -> None:
+    def run(file: Any, output: str, id_column: str, plot: str | None, **options: Any) -> None:
         reading = {name: options.pop(name) for name in READING_NAMES}
-        inputs = [file, reading["nodes"], options.get("parts"), options.get("features")]
-        _check_outputs(inputs, output, plot, options.get("save"))
-        command(Job(read_graph(file, **reading), output, id_column, plot), **options)
+        files = list(file) if is_many else [file]
+        others = [reading["nodes"], *map(options.get, ("parts", "other", "features"))]
+        _check_outputs(files + others, output, plot, options.get("save"))
+        graphs = [read_graph(path, **reading) for path in files]
+        graph = dict(zip(_titles(files), graphs, strict=True)) if is_many else graphs[0]
+        command(Job(graph, output, id_column, plot), **options)
 
-    for decorate in reversed([click.argument("file"), *_WRITING, *READING_OPTIONS]):
+    argument = click.argument("file", nargs=-1, required=True, metavar="FILES...")
+    for decorate in reversed(
+        [argument if is_many else click.argument("file"), *_WRITING, *READING_OPTIONS]
+    ):
         run = decorate(run)
     return run
+
+
+def on_graphs(command: Callable[..., None]) -> Callable[..., None]:
+    """Do the same for several files; the job's graph is then a mapping by their names."""
+    return on_graph(command, is_many=True)
+
+
+def _titles(files: list[str]) -> list[Any]:
+    stems = [os.path.splitext(os.path.basename(path))[0] for path in files]
+    return stems if len(set(stems)) == len(files) else list(range(len(files)))
 
 
 def _check_outputs(inputs: list[Any], output: str, plot: str | None, save: str | None) -> None:

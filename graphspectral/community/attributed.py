@@ -1,5 +1,6 @@
 """Communities of a graph whose nodes have features: clusters of the smoothed features."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +36,7 @@ def with_features(
     graph: Graph, profiles: Profiles, k: int | None, n_init: int, rng: np.random.Generator
 ) -> Partition:
     """Divide a graph by its edges, and by as much of the features as neighbours share."""
-    found = with_shared(graph, shared_rows(graph, profiles, rng), k, n_init, rng)
+    found = with_shared(graph, shared_rows(graph, profiles, deepcopy(rng)), k, n_init, rng)
     return replace(found, profiles=profiles)
 
 

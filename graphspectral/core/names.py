@@ -20,14 +20,30 @@ def positions_by_name(nodes: Iterable[Hashable]) -> dict[Hashable, int]:
     return {node: position for position, node in enumerate(nodes)}
 
 
+def unwrapped(value: Any) -> Any:
+    """Return the number in a tensor that has no dimensions; as a node, each would be another."""
+    is_wrapped = getattr(value, "shape", None) == () and not isinstance(value, np.generic)
+    return value.item() if is_wrapped else value
+
+
 def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Array:
-    """Return the positions of the nodes, refusing one that the graph lacks."""
+    """Return the positions of the nodes, refusing one that the graph lacks.
+
+    An array of booleans is a mask over all the nodes, and a Series of them one over its index.
+    """
+    if "bool" in str(getattr(nodes, "dtype", "")).lower():
+        return _masked(nodes, positions)
     nodes = [nodes] if isinstance(nodes, str) and nodes in positions else nodes
     for method in ("tolist", "to_pylist"):  # the items of a tensor or an Arrow array are wrapped
         if hasattr(nodes, method) and not isinstance(nodes, np.ndarray):
             nodes = getattr(nodes, method)()
+    nodes = list(nodes)
+    if nodes and hasattr(type(nodes[0]), "detach"):
+        nodes = list(map(unwrapped, nodes))
     try:
         return np.fromiter(map(positions.__getitem__, nodes), np.int64)
+    except TypeError as error:
+        raise InputError(f"give a flat list of nodes ({error})") from None
     except KeyError as error:
         node = error.args[0]
         twin = next((other for other in positions if str(other) == str(node)), None)
@@ -35,6 +51,14 @@ def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Arra
         if twin is not None:
             hint = f", but it has {brief(twin)}: the types differ"
         raise InputError(f"the graph has no node {brief(node)}{hint}") from None
+
+
+def _masked(mask: Any, positions: Mapping[Hashable, int]) -> Array:
+    if hasattr(mask, "index"):
+        return locate(mask.index[mask].tolist(), positions)
+    if (marks := np.array(mask.tolist())).shape != (len(positions),):
+        raise InputError(f"a mask needs one entry for each of the {len(positions):,} nodes")
+    return np.flatnonzero(marks)
 
 
 def check_distinct(ids: list[Any], where: str) -> None:

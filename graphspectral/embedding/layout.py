@@ -83,7 +83,7 @@ def _laid_out(adjacency: sp.csr_array, depth: int, rng: np.random.Generator) -> 
             links = sp.csr_array(
                 (weights, indices.view(np.int32), indptr), (coarse.size,) * 2, copy=True
             )
-            start = _laid_out(links, depth, rng)[owners] * (size / coarse.size) ** 0.25
+            start = _drawn_in(_laid_out(links, depth, rng)[owners]) * (size / coarse.size) ** 0.25
             return neighbour_embedding(adjacency, start + rng.normal(0, 0.5, start.shape))
     return neighbour_embedding(adjacency, _spectral_start(graph, depth, rng))
 
@@ -94,6 +94,14 @@ def _spectral_start(graph: Csr, depth: int, rng: np.random.Generator) -> Array:
     points = rough_eigenpairs(operator, 3, rng).vectors[:, 1:3].astype(float)
     points = np.arcsinh(points / (np.quantile(abs(points), 0.8, axis=0) + 1e-100)).clip(-3, 3)
     return (points + 0.01 * rng.standard_normal(points.shape)) * len(points) ** 0.25
+
+
+def _drawn_in(points: Array) -> Array:
+    """Bring outlying groups nearer, or the rest would be a speck."""
+    points = points - points.mean(axis=0)
+    reach = np.linalg.norm(points, axis=1, keepdims=True) + 1e-9
+    rim = 1.4 * np.quantile(reach, 0.8)  # the corners of a square are just inside
+    return np.asarray(points * np.minimum(rim / reach, 1) ** 0.8)
 
 
 def _upright(points: Array) -> Array:

@@ -53,6 +53,7 @@ def warn_of_distances(matrix: Any) -> None:
     # Entries within a factor of two of each other obey it, whatever they mean.
     if sample.diagonal().any() or np.mean(others > 0) < 0.9 or others.max() <= 2 * others.min():
         return
+    sample = np.sqrt(abs(sample))  # the roots of distances obey it too, and those of their squares
     if (sample[:, None] <= (1 + 1e-6) * (sample[:, :, None] + sample)).all():
         warnings.warn(
             "this matrix looks like distances, but it is taken as affinities, where larger means "
@@ -94,11 +95,16 @@ class GraphEstimator(BaseEstimator):
             count, is_kernel = self.n_neighbors or N_NEIGHBORS, self._affinity not in _SPARSE
             if self.gamma is not None and not is_kernel:
                 warnings.warn(f"gamma has no effect with affinity={self._affinity!r}", stacklevel=3)
+            metric = self.metric if self._affinity == "nearest_neighbors" else "euclidean"
+            if metric != self.metric:
+                warnings.warn(
+                    f"metric has no effect with affinity={self._affinity!r}", stacklevel=3
+                )
             if is_kernel and X.shape[0] > _MOST_KERNEL_ROWS:
                 rng = generator_of(seed_of(self.random_state))
                 self.landmarks_ = np.sort(rng.choice(X.shape[0], _N_LANDMARKS, replace=False))
                 X = X[self.landmarks_]
-            self._training = TrainingRows(X.copy(), self._affinity, count, self.n_jobs, self.metric)
+            self._training = TrainingRows(X.copy(), self._affinity, count, self.n_jobs, metric)
             graph = self._graph_of_matrix(X, self._training, kernel_options)
             matrix = X if self._affinity == "precomputed" else graph.adjacency
             if is_kernel:
@@ -122,7 +128,10 @@ class GraphEstimator(BaseEstimator):
             known = ["auto", *_SPARSE, *kernel_metrics()]
             check_choice("affinity", self._affinity, known)
         check_fits(48 * X.shape[0] ** 2, "this kernel", "use affinity='nearest_neighbors'")
-        return replace(as_graph(np.maximum(self._other_kernel(X, options), 0)), from_vectors=True)
+        graph = as_graph(np.maximum(self._other_kernel(X, options), 0))
+        if not graph.n_edges:
+            raise InputError(f"affinity={self._affinity!r} is positive for no pair of rows")
+        return replace(graph, from_vectors=True)
 
     def _other_kernel(self, X: Any, options: dict[str, Any]) -> Array:
         if callable(self._affinity):

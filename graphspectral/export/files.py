@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from itertools import chain
@@ -45,20 +46,56 @@ _TABLES: dict[str, Callable[[Table, IO[bytes]], None]] = {
     **dict.fromkeys([".txt", ".emb", ".vec", ".w2v"], write_word2vec),
 }
 _NETWORKS = {".graphml": write_graphml, ".gexf": write_gexf}
+_REPORT = ".html"
 
 
 @dispatched
-def write(result: Any, path: Any, graph: Any = None, *, id_column: str = "node") -> None:
-    """Write a result, or a mapping of names to results, so that the file is whole or untouched.
+def write(
+    result: Any,
+    path: Any,
+    graph: Any = None,
+    *,
+    id_column: str = "node",
+    positions: Any = None,
+    color: Any = None,
+    size: Any = None,
+    names: Any = None,
+    stability: bool = False,
+    significance: bool | None = None,
+) -> None:
+    """Write a result in the format of the path's extension. The file is whole or untouched.
 
-    - .csv, .tsv, .json, .parquet, .xlsx: a row a node, named in `id_column`; Gephi wants "Id"
-    - .graphml, .gexf: the graph, with the results as node attributes. `graph` is needed unless a
-      result holds its own, as a `Partition` does.
+    - .csv, .tsv, .json, .parquet, .xlsx: a row a node
+    - .graphml, .gexf: the graph, with the results as node attributes
+    - .html: a report on one partition, which opens in a browser with no network
     - .npz, and .txt, .emb, .vec or .w2v for word2vec text: node vectors
 
-    A further .gz, .bz2 or .xz compresses the file, and "-" is CSV on standard output. A `Graph`
-    as the result gives its edges.
+    Parameters
+    ----------
+    result : result, Series, DataFrame, or mapping of names to those
+        A `Graph` gives its edges.
+    path : path
+        A further .gz, .bz2 or .xz compresses the file, and "-" is CSV on standard output.
+    graph : graph-like, optional
+        For a network file, unless a result holds its own graph, as a `Partition` does.
+    id_column : str
+        A table's name for the nodes; Gephi wants "Id".
+    positions : optional
+        As for `plot.communities`, or True for its default. With this or either of the next two, a
+        network file holds the positions, colours and sizes of that picture.
+    color : str, mapping or Series, optional
+        What to colour the nodes by, in place of their communities.
+    size : str, mapping or Series, optional
+        What to size them by, in place of their degrees.
+    names : list, mapping or Series, optional
+        What a report calls the communities.
+    stability : bool
+        Whether a report gives each community's stability.
+    significance : bool, optional
+        Whether a report tests the significance. By default it does up to 500,000 edges.
 
+    Examples
+    --------
     >>> gs.write(gs.partition(nx.path_graph("abcd"), 2), "-")
     node,community
     a,0
@@ -67,6 +104,15 @@ def write(result: Any, path: Any, graph: Any = None, *, id_column: str = "node")
     d,1
     """
     suffix = output_format(path)
+    is_drawn = any(option is not None for option in (positions, color, size))
+    if suffix == _REPORT:
+        from graphspectral.export.report.page import write_report
+
+        scene = _scene(result, graph, positions, color, size, names)
+        with _output(path) as file:
+            return write_report(scene, stability, significance, file)
+    if names is not None or stability or significance or (is_drawn and suffix not in _NETWORKS):
+        raise InputError(f"{suffix} has no place for these options; .html takes them all")
     if isinstance(result, Graph) and suffix not in _NETWORKS:
         return write_table(_edge_table(result), path)
     results = result if isinstance(result, Mapping) else {None: result}
@@ -79,14 +125,31 @@ def write(result: Any, path: Any, graph: Any = None, *, id_column: str = "node")
         return write_table({id_column: _printable(nodes)} | table, path)
     graph = _graph_of(graph, list(results.values()))
     _printable(graph.nodes)
+    columns = _node_columns(graph, nodes, table)
+    if is_drawn:
+        scene = _scene(result, graph, positions, color, size, None)
+        columns = _node_columns(replace(graph, columns=columns), scene.found.nodes, scene.looks())
     with _output(path) as file:
-        return _NETWORKS[suffix](graph, _node_columns(graph, nodes, table), file)
+        return _NETWORKS[suffix](graph, columns, file)
+
+
+def _scene(result: Any, graph: Any, positions: Any, color: Any, size: Any, names: Any) -> Any:
+    """Return the picture of the first partition among the results, or else of the graph."""
+    from graphspectral.community.coclusters import Coclusters
+    from graphspectral.export.scene import scene_of
+
+    results = list(result.values()) if isinstance(result, Mapping) else [result]
+    if len(results) == 2 and all(getattr(own, "links", None) is not None for own in results):
+        results = [Coclusters(*results)]
+    found = next((own for own in results if isinstance(own, Partition | Coclusters)), None)
+    positions = None if positions is True else positions
+    return scene_of(found or _graph_of(graph, results), None, positions, color, size, names)
 
 
 def write_table(table: Table, path: Any) -> None:
     """Write a table's columns as they are."""
     suffix = output_format(path)
-    if suffix in _NETWORKS:
+    if suffix not in _TABLES:
         raise InputError(
             f"this result is a table and not a network, so {suffix} cannot hold it; use .csv"
         )
@@ -109,8 +172,8 @@ def output_format(path: Any) -> str:
             )
         )
     suffix = (Path(path.stem) if path.suffix.lower() in PACKERS else path).suffix.lower() or ".csv"
-    if suffix not in _TABLES | _NETWORKS:
-        raise InputError(f"cannot write {suffix}; use one of {', '.join(_TABLES | _NETWORKS)}")
+    if suffix not in (known := [*_TABLES, *_NETWORKS, _REPORT]):
+        raise InputError(f"cannot write {suffix}; use one of {', '.join(known)}")
     return suffix
 
 

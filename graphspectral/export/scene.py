@@ -17,6 +17,7 @@ from graphspectral.export.colouring import (
     colouring_by_community,
     option_title,
 )
+from graphspectral.export.subject import community_names, subject_of
 from graphspectral.io.convert import is_instance
 from graphspectral.io.two_mode import declared_sides
 from graphspectral.results.embedding import Embedding
@@ -25,6 +26,7 @@ from graphspectral.results.partition import Partition
 from graphspectral.runtime.errors import InputError, counted, listing
 
 _LEAST_AREA, _MOST_AREA = 0.25, 9.0
+_GEPHI_SPACING = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,15 @@ class Scene:
             kept = kept[np.argpartition(np.log(waits) - np.log(abs(edges.data[kept])), most)[:most]]
         return edges.row[kept], edges.col[kept], edges.data[kept]
 
+    def looks(self) -> dict[str, Any]:
+        """Return the columns that Gephi takes for positions, colours and sizes."""
+        placed = self.points[~np.isnan(self.points[:, 0])]
+        scale = _GEPHI_SPACING * len(placed) ** 0.5 / (np.ptp(placed, axis=0).max() or 1)
+        points = np.ma.masked_invalid((self.points - placed.mean(axis=0)) * scale).round(3)
+        channels = (255 * self.colouring.tints).round().astype(int)
+        looks = dict(zip("xyrgb", [*points.T.tolist(), *channels.T], strict=True))
+        return looks | {"size": (_GEPHI_SPACING / 6 * np.sqrt(self.areas)).round(3)}
+
     def notes(self, n_nodes: int, n_edges: int) -> list[str]:
         """Say what a picture with so many nodes and edges leaves out."""
         graph, n_lost = self.found.graph, int(np.isnan(self.points).any(axis=1).sum())
@@ -73,15 +84,15 @@ class Scene:
         return notes
 
 
-def scene_of(
-    found: Partition, names: dict[int, str], positions: Any, color: Any, size: Any
-) -> Scene:
-    """Resolve the options that all pictures share."""
+def scene_of(found: Any, parts: Any, positions: Any, color: Any, size: Any, names: Any) -> Scene:
+    """Resolve the arguments that all pictures share."""
+    found, known = subject_of(found, parts)
+    names = community_names(found, names, known)
     graph = found.graph
     colouring = (
         colouring_by_community(found, names) if color is None else colouring_by(graph, color)
     )
-    size_by = option_title(size, "weighted degree" if graph.weight else "degree")
+    size_by = option_title(size, "degree" if graph.csr.is_even else "weighted degree")
     return Scene(found, names, _points(graph, positions), colouring, _areas(graph, size), size_by)
 
 
@@ -104,6 +115,7 @@ def _areas(graph: Graph, size: Any) -> Array:
 
 
 def _points(graph: Graph, positions: Any) -> Array:
+    rows: Any
     if positions is None:
         return layout(graph).vectors
     if isinstance(positions, list | tuple) and all(isinstance(name, str) for name in positions):

@@ -11,7 +11,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.core.graph import Graph
-from graphspectral.core.names import check_distinct
+from graphspectral.core.names import check_distinct, unwrapped
 from graphspectral.io import foreign
 from graphspectral.io.files import is_file, read, read_node_table
 from graphspectral.io.matrices import from_biadjacency, from_matrix
@@ -80,7 +80,10 @@ def as_graph(
     if type(graph).__module__ == "networkx.classes.reportviews":
         graph = _viewed(graph)
     graph, nodes = foreign.plain(graph), foreign.plain(nodes)
-    if isinstance(graph, list):
+    if foreign.is_geometric(graph):
+        graph = foreign.geometric_matrix(graph, weight)
+        options = replace(options, weight=None if weight is None else ...)
+    elif isinstance(graph, list):
         graph = _nested_lists(graph)
     elif not two_mode:
         graph, nodes = _unpacked(graph, nodes, node_column)
@@ -117,8 +120,6 @@ def is_instance(value: Any, module: str, name: str) -> bool:
 
 def _unpacked(source: Any, nodes: Any, node_column: Any) -> tuple[Any, Any]:
     """Return an array of edges, or the graph inside a container, as a matrix or a table."""
-    if foreign.is_geometric(source):
-        return foreign.geometric_matrix(source), nodes
     if hasattr(type(source), "obsp"):
         names = source.obs.rename_axis("node") if nodes is None else nodes
         return foreign.neighbour_matrix(source), names
@@ -228,9 +229,9 @@ def _nested_lists(rows: list[Any]) -> Any:
     if rows and all(len(row) == 3 for row in rows) and _are_keyed(rows):
         raise InputError("the third values are a multigraph's keys; pass the graph itself")
     ends = {
-        name: pd.Series([foreign.scalar(row[i]) for row in rows], dtype=object)
+        name: pd.Series([unwrapped(row[i]) for row in rows], dtype=object)
         for i, name in enumerate(("source", "target"))
     }
     if any(len(row) == 3 for row in rows):
-        ends["weight"] = pd.Series([foreign.scalar(row[2]) if len(row) == 3 else 1 for row in rows])
+        ends["weight"] = pd.Series([unwrapped(row[2]) if len(row) == 3 else 1 for row in rows])
     return pd.DataFrame(ends)

@@ -19,7 +19,7 @@ def plain(value: Any) -> Any:
     library = type(value).__module__.partition(".")[0]
     if library in ("polars", "pyarrow"):
         return _from_arrow(value)
-    if hasattr(type(value), "detach"):
+    if hasattr(type(value), "detach") and hasattr(type(value), "layout"):
         return _from_tensor(value.detach().cpu())
     if hasattr(type(value), "__dlpack__") and not isinstance(value, np.ndarray):
         return np.asarray(value)
@@ -50,23 +50,26 @@ def _from_arrow(native: Any) -> Any:
     )
 
 
-def scalar(value: Any) -> Any:
-    """Return the number in a tensor that has no dimensions; as a node, each would be another."""
-    is_wrapped = getattr(value, "shape", None) == () and not isinstance(value, np.generic)
-    return value.item() if is_wrapped else value
-
-
 def is_geometric(value: Any) -> bool:
     """Tell whether this is like PyTorch Geometric's `Data`."""
     return hasattr(type(value), "num_nodes") and hasattr(type(value), "edge_attrs")
 
 
-def geometric_matrix(data: Any) -> sp.coo_array:
-    """Return the adjacency matrix of such a `Data`."""
+def geometric_matrix(data: Any, weight: Any = ...) -> sp.coo_array:
+    """Return the adjacency matrix of such a `Data`. `weight` may name one of its fields."""
     if not hasattr(type(data), "edge_index"):
         raise InputError("this graph has several kinds of edge; pass data.to_homogeneous()")
+    if data.edge_index is None and (transposed := getattr(data, "adj_t", None)) is not None:
+        if hasattr(transposed, "to_scipy"):  # torch_sparse's
+            return sp.coo_array(transposed.to_scipy("coo").T)
+        return sp.coo_array(plain(transposed).T)
     ends = np.empty((2, 0), int) if data.edge_index is None else plain(data.edge_index)
-    return edge_index_matrix(ends, data.num_nodes, plain(data.edge_weight))
+    names = ["edge_weight", "weight"] if weight is ... else [str(weight)] * (weight is not None)
+    fields = (plain(getattr(data, name, None)) for name in names)
+    weights = next((own for own in fields if getattr(own, "size", -1) == ends.shape[1]), None)
+    if weights is None and len(names) == 1:
+        raise InputError(f"this Data has no field {weight!r} with one number for each edge")
+    return edge_index_matrix(ends, data.num_nodes, weights)
 
 
 def is_edge_index(array: Array) -> bool:

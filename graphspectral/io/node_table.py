@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
-from graphspectral.core.names import by_text, check_distinct, matched
+from graphspectral.core.names import by_text, check_distinct, matched, unwrapped
 from graphspectral.io.assembly import Description
 from graphspectral.io.tables.columns import find_column
 from graphspectral.io.tables.dialect import split_table
@@ -34,7 +34,7 @@ def node_records(nodes: Any, graph: Graph | None, wanted: Any = None) -> tuple[l
         return ids, _attributes(table, column)
     if not isinstance(nodes, Iterable):
         raise InputError(f"nodes must be a list, a DataFrame or a path, not {brief(nodes)}")
-    return nodes.tolist() if hasattr(nodes, "tolist") else list(nodes), {}
+    return nodes.tolist() if hasattr(nodes, "tolist") else list(map(unwrapped, nodes)), {}
 
 
 def text_records(text: str, graph: Graph | None, wanted: Any = None) -> tuple[list[Any], Columns]:

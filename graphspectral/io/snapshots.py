@@ -24,7 +24,7 @@ def snapshots(graph: Graph, time: Hashable, window: Any) -> Mapping[Hashable, Gr
     """Cut the edges by a field. A snapshot has only the nodes that its edges touch."""
     import pandas as pd
 
-    fields = {} if (records := graph.records) is None else graph.records.columns
+    fields = {} if (records := graph.records) is None else records.columns
     if records is None or time not in fields:
         raise InputError(
             f"the edges have no field {time!r}; besides their ends and weights they have "

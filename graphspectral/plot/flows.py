@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from graphspectral.core.arrays import Array
 from graphspectral.export.colouring import short
 from graphspectral.export.palette import class_colours
+from graphspectral.export.subject import community_names
 from graphspectral.plot.labels import BESIDE, write_labels
 from graphspectral.plot.style import axes_or_new, name_style
 from graphspectral.results.lineage import Flows, flows_between
@@ -32,7 +33,7 @@ def timeline(found: Timeline, *, names: Any = None, ax: Axes | None = None) -> A
     found : Timeline
         The result of `track`.
     names : mapping or Series, optional
-        What to call the communities, by label; by default the label and its leading member.
+        What to call the communities, by label; by default the label and a description.
     ax : matplotlib.axes.Axes, optional
         Where to draw; a new figure by default.
 
@@ -131,13 +132,12 @@ def _name(
     entries, seen = [], set[int]()
     for time, (own, top) in enumerate(zip(partitions, tops, strict=True)):
         labels = set(np.flatnonzero(~np.isnan(top)).tolist())
-        leaders = own.summary()["top_members"] if labels - seen else {}
+        texts = community_names(own, None, {}) if labels - seen else {}
         for label in labels - seen:
-            leader = leaders[label][0]
-            text = names.get(label, f"{label}: {leader}" if isinstance(leader, str) else label)
+            text = names.get(label, texts[label].partition(";")[0])
             entries.append((-own.sizes[label], time, top[label] + own.sizes[label] / 2, str(text)))
         seen = labels
     entries = sorted(entries)[:_MOST_NAMES]
     points = np.array([entry[1:3] for entry in entries]).reshape(-1, 2)
-    reach = 1 + 72 * ax.bbox.width / ax.figure.dpi * _HALF_WIDTH / max(len(tops) - 0.5, 1)
+    reach = 4 + 72 * ax.bbox.width / ax.figure.dpi * _HALF_WIDTH / max(len(tops) - 0.5, 1)
     write_labels(ax, [entry[3] for entry in entries], points, np.full(len(entries), reach), BESIDE)

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from graphspectral.core.arrays import Array
 from graphspectral.core.names import locate
 from graphspectral.export.scene import Scene, scene_of
-from graphspectral.export.subject import community_names, subject_of, title_of
+from graphspectral.export.subject import title_of
 from graphspectral.plot.labels import write_labels
 from graphspectral.plot.style import axes_or_new, draw_legend
 from graphspectral.runtime.errors import check_number
@@ -65,8 +65,7 @@ def communities(
     >>> gs.plot.communities(gs.communities(nx.karate_club_graph())).get_title()
     '2 communities, 34 nodes'
     """
-    found, known = subject_of(found, parts)
-    scene = scene_of(found, community_names(found, names, known), positions, color, size)
+    scene = scene_of(found, parts, positions, color, size, names)
     named, ax = _named_rows(scene, labels), axes_or_new(ax, (9, 7))
     placed = np.flatnonzero(~np.isnan(scene.points[:, 0]))
     others = np.random.default_rng(0).permutation(np.setdiff1d(placed, named))
@@ -75,7 +74,7 @@ def communities(
     areas = scene.areas * np.clip(14_000 / len(rows), 0.6, 75) * _room(ax)
     draw_legend(ax, scene.colouring, _draw_nodes(ax, scene, rows, areas) + edge_keys)
     ax.set(
-        title=title_of(found),
+        title=title_of(scene.found),
         aspect="equal",
         adjustable="datalim",
         xticks=[],
@@ -92,7 +91,13 @@ def communities(
     )
     if len(named) < len(rows):  # a ring tells which node of a crowd is meant
         ring: dict[str, Any] = {"facecolors": "none", "edgecolors": "0.15", "linewidths": 0.6}
-        ax.scatter(*scene.points[named].T, s=np.maximum(areas[named], 8), zorder=2.5, **ring)
+        ax.scatter(
+            scene.points[named, 0],
+            scene.points[named, 1],
+            s=np.maximum(areas[named], 8),
+            zorder=2.5,
+            **ring,
+        )
     write_labels(ax, scene.captions(named), scene.points[named], np.sqrt(areas[named]) / 2)
     return ax
 
@@ -116,7 +121,7 @@ def _named_rows(scene: Scene, labels: Any) -> Array:
         return ranking[: int(check_number("labels", int(labels)))]
     if len(ranking) <= _MOST_ALL_NAMED:
         return ranking
-    are_ids = all(text.isdecimal() for text in scene.captions(ranking[:_N_HUBS]))
+    are_ids = all(text[-1:].isdecimal() for text in scene.captions(ranking[:_N_HUBS]))
     return ranking[: min(len(leaders), 8) if are_ids else _N_HUBS]
 
 
@@ -129,7 +134,7 @@ def _draw_edges(ax: Axes, scene: Scene, is_shown: Array) -> tuple[int, list[tupl
     is_inner = (tints[sources] == tints[targets]).all(axis=1)
     inks = np.where(is_inner[:, None], tints[sources], _BRIDGE_INK)
     inks[weights < 0] = _ENEMY_INK
-    lines = np.stack([scene.points[sources], scene.points[targets]], axis=1)
+    lines: Any = np.stack([scene.points[sources], scene.points[targets]], axis=1)
     # Ink goes with length, so many long edges must each be faint.
     lengths = np.linalg.norm(lines[:, 0] - lines[:, 1], axis=1)
     lengths /= np.ptp(lines.reshape(-1, 2), axis=0).max() or 1
@@ -164,12 +169,13 @@ def _draw_nodes(ax: Axes, scene: Scene, rows: Array, areas: Array) -> list[tuple
     for marker, mode, own in ("o", "first", ~is_second), ("s", "second", is_second):
         if len(own := rows[own[rows]]):
             ax.scatter(
-                *scene.points[own].T,
+                scene.points[own, 0],
+                scene.points[own, 1],
                 s=areas[own],
                 c=scene.colouring.tints[own],
                 marker=marker,
                 edgecolors="white",
-                linewidths=np.where(areas[own] > 8, 0.4, 0),
+                linewidths=np.where(areas[own] > 8, 0.4, 0).tolist(),
                 rasterized=len(rows) > _MOST_VECTOR_MARKS,
                 zorder=2,
             )

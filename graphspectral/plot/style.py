@@ -46,9 +46,10 @@ def draw_legend(ax: Axes, colouring: Colouring, extras: Sequence[tuple[Any, str]
         scale = ScalarMappable(Normalize(*colouring.span), number_colours())
         bar = ax.figure.colorbar(scale, ax=ax, location="bottom", shrink=0.4, aspect=30, pad=0.02)
         bar.set_label(colouring.title, **name_style())
+    keys: list[tuple[Any, str]] = colouring.keys
     lines = [
         (Line2D([], [], marker="" if tint is None else "o", linestyle="", color=tint), text)
-        for tint, text in colouring.keys
+        for tint, text in keys
     ]
     if not (lines := [*lines, *extras]):
         return
@@ -59,8 +60,8 @@ def draw_legend(ax: Axes, colouring: Colouring, extras: Sequence[tuple[Any, str]
     for text, name in zip(legend.get_texts(), texts, strict=True):
         text.set(text=name, **name_style())
     if colouring.keys and colouring.title:
-        legend.set_title(colouring.title, {"size": "small", "weight": "bold"})
-        legend.get_title().set(**name_style())
+        legend.set_title(colouring.title)
+        legend.get_title().set(size="small", weight="bold", **name_style())
 
 
 def tidy(ax: Axes, title: str, x: str, y: str) -> Axes:

@@ -33,6 +33,12 @@ class _Attribute(NamedTuple):
     """If ranges of a number explain more than its values: each one's rank, from 0 to 1."""
 
 
+class _Trait(NamedTuple):
+    nats: float
+    text: str
+    share: float = 0
+
+
 def explanation(columns: Mapping[Hashable, Any], labels: Array, is_stray: Array) -> "pd.DataFrame":
     """Return the table of `Partition.explain`."""
     import pandas as pd
@@ -48,19 +54,20 @@ def explanation(columns: Mapping[Hashable, Any], labels: Array, is_stray: Array)
 
 def descriptions(columns: Mapping[Hashable, Any], labels: Array, is_stray: Array) -> dict[int, str]:
     """Name each community by the values in which it departs most from the others, if any."""
-    traits: dict[int, list[tuple[float, str]]] = {}
+    traits: dict[int, list[_Trait]] = {}
     for attribute in _attributes(columns, labels, is_stray):
         least = np.log(len(columns)) + _NATS_BEYOND_CHANCE
-        found = [*_common_values(attribute, least)]
-        if attribute.ranks is not None:
-            found += _extreme_ranges(attribute, least)
-        for label, trait in {label: (nats, text) for label, nats, text in sorted(found)}.items():
+        found = dict(_common_values(attribute, least))
+        if attribute.ranks is not None:  # a range says less than a value that most members have
+            ranges = _extreme_ranges(attribute, least)
+            found |= {label: own for label, own in ranges if found.get(label, own).share < 0.5}
+        for label, trait in found.items():
             traits.setdefault(label, []).append(trait)
     return {label: _telling(sorted(own, reverse=True)) for label, own in traits.items()}
 
 
-def _telling(traits: list[tuple[float, str]]) -> str:
-    return "; ".join(text for nats, text in traits[:_MOST_TRAITS] if 4 * nats > traits[0][0])
+def _telling(traits: list[_Trait]) -> str:
+    return "; ".join(text for nats, text, _ in traits[:_MOST_TRAITS] if 4 * nats > traits[0].nats)
 
 
 def _attributes(
@@ -90,7 +97,7 @@ def _ami(labels: Array, codes: Array) -> float:
     return agreement(labels, codes)[0] if is_varied else 0.0
 
 
-def _common_values(attribute: _Attribute, least: float) -> Iterator[tuple[int, float, str]]:
+def _common_values(attribute: _Attribute, least: float) -> Iterator[tuple[int, _Trait]]:
     """Yield each community's most over-represented value, by the G-test of a 2 × 2 table."""
     cells, firsts = number_pairs(attribute.labels, attribute.codes)
     labels, codes, total = attribute.labels[firsts], attribute.codes[firsts], len(cells)
@@ -98,7 +105,7 @@ def _common_values(attribute: _Attribute, least: float) -> Iterator[tuple[int, f
     holders = np.bincount(attribute.codes)[codes]
     inner = both, sizes - both, holders - both, total - sizes - holders + both, total
     margins = sizes, total - sizes, holders, total - holders
-    nats = sum(xlogy(count, count) for count in inner) - sum(xlogy(m, m) for m in margins)
+    nats: Any = sum(xlogy(count, count) for count in inner) - sum(xlogy(m, m) for m in margins)
     is_over = (both >= _LEAST_SHARE * sizes) & (
         both * (total - sizes) > _LEAST_LIFT * (holders - both) * sizes
     )
@@ -106,15 +113,12 @@ def _common_values(attribute: _Attribute, least: float) -> Iterator[tuple[int, f
     kept = np.flatnonzero(is_over & (nats > least + np.log(n_tests)))
     best = {int(labels[cell]): cell for cell in kept[np.argsort(nats[kept], kind="stable")]}
     for label, cell in best.items():
-        percent = min(round(100 * both[cell] / sizes[cell]), 100 - (both[cell] < sizes[cell]))
-        yield (
-            label,
-            nats[cell],
-            f"{percent}% {attribute.name} {_text(attribute.values[codes[cell]])}",
-        )
+        share = both[cell] / sizes[cell]
+        percent, value = min(round(100 * share), 100 - (share < 1)), attribute.values[codes[cell]]
+        yield label, _Trait(nats[cell], f"{percent}% {attribute.name} {_text(value)}", share)
 
 
-def _extreme_ranges(attribute: _Attribute, least: float) -> Iterator[tuple[int, float, str]]:
+def _extreme_ranges(attribute: _Attribute, least: float) -> Iterator[tuple[int, _Trait]]:
     """Yield the communities whose numbers are high or low, by the rank-sum test."""
     labels, total = attribute.labels, len(attribute.labels)
     sizes = np.bincount(labels)
@@ -125,7 +129,7 @@ def _extreme_ranges(attribute: _Attribute, least: float) -> Iterator[tuple[int, 
     for label in np.flatnonzero(is_extreme).tolist():
         median = _text(attribute.values[in_order[middles[label] - 1 - sizes[label] // 2]], 4)
         side = "high" if leads[label] > 0 else "low"
-        yield label, nats[label], f"{side} {attribute.name} (median {median})"
+        yield label, _Trait(nats[label], f"{side} {attribute.name} (median {median})")
 
 
 def _text(value: Any, digits: int = 6) -> str:

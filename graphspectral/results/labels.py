@@ -10,6 +10,7 @@ from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import locate
 from graphspectral.io.convert import is_instance
+from graphspectral.io.foreign import plain
 from graphspectral.io.objects import igraph_nodes
 from graphspectral.runtime.errors import InputError, brief, counted, listing
 from graphspectral.runtime.memory import check_fits
@@ -42,6 +43,7 @@ class Attributed(Protocol):
 
 def named_values(parts: Any) -> tuple[Collection[Hashable] | None, Any]:
     """Return the nodes and a value for each. A plain list of labels names no nodes."""
+    parts = plain(parts)
     if isinstance(parts, Labelling):
         return parts.nodes, parts.labels
     if isinstance(parts, Mapping):

@@ -104,12 +104,11 @@ def time_text(time: Hashable) -> str:
 
 def _events(earlier: Partition, later: Partition, flows: Flows) -> Iterator[tuple[Any, ...]]:
     least = np.log(max(len(earlier.nodes), len(later.nodes)))
-    children: dict[int, list[int]]
-    parents: dict[int, list[int]]
-    children, parents = (
-        {label: [] for label in found.community_labels.tolist() if found.sizes[label] > least}
-        for found in (earlier, later)
-    )
+
+    def sizeable(found: Partition) -> dict[int, list[int]]:
+        return {own: [] for own in found.community_labels.tolist() if found.sizes[own] > least}
+
+    children, parents = sizeable(earlier), sizeable(later)
     for old, new in sorted(np.column_stack(flows[:2])[flows.is_descent].tolist()):
         if old in children and (new in parents or old == new):
             children[old].append(new)

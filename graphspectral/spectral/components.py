@@ -97,7 +97,7 @@ def solve_components(
         arrays = members[precise], values[precise], vectors[precise], residuals[precise]
         return Solved(*arrays), batch[~precise]
 
-    batches = []
+    batches: list[Array] = []
     for size in np.unique(sizes[sizes > 1])[::-1]:
         waiting = np.flatnonzero(sizes == size)
         if size > _STACKED_SIZE or (len(waiting) == 1 and not batches):

@@ -45,7 +45,7 @@ def test_every_way_to_write_parts(case):
         ([{0, 1}, {1, 2}], "1 is listed twice"),
         ({"0": 0, "1": 0, "2": 1}, "the types differ"),
         ([0, 1], "2 labels for 3 nodes"),
-        ([0, None, 1], "no part holds"),
+        ([None] * 3, "every node's value is missing"),
         ("colour", "no attribute 'colour'"),
         (3, "parts must be"),
     ],

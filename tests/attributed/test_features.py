@@ -176,3 +176,22 @@ def test_nodes_beyond_the_filter_take_the_nearest_features():
     rows[0, 0] = rows[-1, 1] = 1
     smooth = Walk(gs.as_graph(nx.path_graph(60)), 1).smoothed(rows)
     assert smooth.argmax(axis=1).tolist() == [0] * 30 + [1] * 30
+
+
+@pytest.mark.parametrize("k", [4, None])
+def test_unrelated_features_change_no_label(k):
+    noise = np.random.default_rng(5).standard_normal((800, 200))
+    found = gs.communities(FAINT, k, features=noise)
+    np.testing.assert_array_equal(found.labels, gs.communities(FAINT, k).labels)
+
+
+def test_one_heavy_edge_does_not_outvote_clear_features():
+    edges = sp.triu(CLEAR.adjacency, format="coo")
+    edges.data = 10 ** np.random.default_rng(0).uniform(-5, 5, edges.nnz)
+    assert agreement(gs.communities(edges + edges.T, 4, features=np.eye(4)[BLOCKS])) > 0.95
+
+
+def test_a_few_sparse_columns_are_measurements():
+    marks = np.eye(4)[BLOCKS, :1]
+    dense, sparse = (gs.communities(FAINT, 4, features=m) for m in (marks, sp.csr_array(marks)))
+    assert dense == sparse

@@ -25,6 +25,12 @@ KARATE = str(DATASETS / "karate.graphml")
         (["spectrum", "-k", "2", "--eigenvectors"], "node,v0,v1", 34),
         (["eigenmap", "--id-column", "Id"], "Id,x0,x1", 34),
         (["score", "club"], "parts,normalized_cut,ratio_cut,modularity,worst_conductance", 1),
+        (["layout"], "node,x,y", 34),
+        (["summary", "--parts", "club", "--explain"], "attribute,score,ami,coverage,kind", 1),
+        (["compare", "club"], "ami,ari,nodes", 1),
+        (["compare", "club", "club", "--crosstab"], "first,second,nodes", 2),
+        (["track", KARATE], "time,event,community,before,after,size", 0),
+        (["track", KARATE, "--labels"], "node,0,1", 34),
         (["info"], "nodes,edges,total_weight,components,largest_component,isolated_nodes", 1),
     ],
 )
@@ -74,3 +80,15 @@ def test_a_pipe_in_another_process_gives_the_same_result():
 def test_samples_are_networkx_graphs(suffix):
     sample = gs.read(DATASETS / f"les_miserables.{suffix}").to_networkx()
     assert nx.utils.edges_equal(sample.edges(data=True), nx.les_miserables_graph().edges(data=True))
+
+
+def test_a_summary_and_a_report_with_their_checks(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    assert main(["summary", KARATE, "--stability", "--significance"]) == 0
+    out, err = capfd.readouterr()
+    table = pd.read_csv(io.StringIO(out))
+    assert table["description"].tolist() == ["94% club Officer", "100% club Mr. Hi"]
+    assert table["stability"].min() > 0.8
+    assert "rewired graphs" in err
+    assert main(["report", KARATE, "--parts", "club", "--no-significance"]) == 0
+    assert "<button>Officer</button>" in Path("report.html").read_text()

@@ -80,3 +80,10 @@ def test_a_large_kernel_goes_through_landmarks(monkeypatch):
     layout = SpectralEmbedding(1, affinity="rbf", gamma=0.1).fit(X)
     assert gs.compare(layout.embedding_[:, 0] > 0, Y).ari == 1
     np.testing.assert_allclose(layout.transform(X), layout.embedding_)
+
+
+def test_a_kernel_ignores_the_metric_also_for_new_rows():
+    X = np.random.default_rng(0).standard_normal((300, 2)) + 8 * np.eye(3, 2)[np.arange(300) % 3]
+    with pytest.warns(UserWarning, match="metric has no effect"):
+        model = gs.estimators.SpectralClustering(3, gamma=1, metric="cosine").fit(X)
+    np.testing.assert_array_equal(model.predict(X + 1e-6), model.labels_)

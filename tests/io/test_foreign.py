@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -97,3 +98,35 @@ def test_numpy_dates_stay_dates():
     layout = gs.eigenmap([(days[0], days[1]), (days[1], days[2])], 1)
     assert not any(isinstance(node, int) for node in layout.nodes)
     np.testing.assert_array_equal(layout.rows(days), layout.vectors)
+
+
+class Data:
+    """What we use of PyTorch Geometric's, which can be detached as a tensor can."""
+
+    edge_index, num_nodes, edge_attrs = None, 34, None
+    detach = Tensor.detach
+
+    def __init__(self, **fields):
+        vars(self).update(fields)
+
+
+def test_the_fields_of_a_data_object():
+    weighted = nx.to_numpy_array(KARATE)
+    ends, weights = Tensor(weighted.nonzero()), Tensor(weighted[weighted > 0])
+    for data, options, truth in [
+        (Data(edge_index=ends), {}, PLAIN),
+        (Data(edge_index=ends, weight=weights), {}, weighted),
+        (Data(edge_index=ends, edge_weight=weights), {"weight": None}, PLAIN),
+        (Data(edge_index=ends, edge_attr=weights), {"weight": "edge_attr"}, weighted),
+        (Data(adj_t=Tensor(weighted)), {}, weighted),
+    ]:
+        np.testing.assert_array_equal(gs.as_graph(data, **options).adjacency.toarray(), truth)
+
+
+def test_masks_and_wrapped_scalars_pick_nodes():
+    found, mask = gs.embed(KARATE, 4), np.arange(34) % 10 == 3
+    for picked in (mask, pd.Series(mask), list(map(Tensor, [3, 13, 23, 33]))):
+        np.testing.assert_array_equal(found.rows(picked), found.vectors[mask])
+    assert gs.compare(Tensor(mask), mask).ami == 1
+    with pytest.raises(gs.InputError, match="one entry for each of the 34"):
+        found.rows(mask[:5])
