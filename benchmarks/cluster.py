@@ -60,6 +60,7 @@ def build(graph_name, task, n_workers, memory_limit, name):
 
 
 def cases():
-    for graph in ["planted_1m", *graphs.names("labelled")[-3:-2]]:
-        for task in ("communities", "spectrum"):
-            yield f"{task} {graph}, 2 workers", partial(build, graph, task, 2, 0)
+    for graph in ["planted_1m", *(name for name in graphs.names("labelled") if "lastfm" in name)]:
+        yield f"communities {graph}, 2 workers", partial(build, graph, "communities", 2, 0)
+    crowded = partial(build, "planted_2000000_32", "communities", 4, "1.2GB")
+    yield "communities planted_2m, 4 workers of 1.2 GB", crowded

@@ -78,10 +78,15 @@ def place_keeping(graph: Graph, labels: Array, is_free: Array | None = None) -> 
     Beliefs drain a community that the graph does not support, which a caller may still ask for.
     """
     found = believe(graph, renumber(labels)[0], is_free)
-    labels, sizes = found.likely[:, 0].copy(), np.bincount(found.labels)
+    return found._replace(labels=undrained(found.labels, found.likely[:, 0].copy()))
+
+
+def undrained(earlier: Array, labels: Array) -> Array:
+    """Give each community that would lose most of its members all of them back."""
+    sizes = np.bincount(earlier)
     while (is_drained := 2 * np.bincount(labels, minlength=len(sizes)) < sizes).any():
-        labels = np.where(is_drained[found.labels], found.labels, labels)
-    return found._replace(labels=labels)
+        labels = np.where(is_drained[earlier], earlier, labels)
+    return labels
 
 
 def place_freely(graph: Graph, labels: Array, is_free: Array | None = None) -> Placement:

@@ -48,8 +48,22 @@ class _Queues(NamedTuple):
     lengths: Array
 
 
+class Elsewhere(NamedTuple):
+    """What the model needs to know of a graph of which only some rows are at hand."""
+
+    cuts: Array
+    """For each label, the weight that leaves it in the other rows."""
+    n_edges: int
+    """Those of the whole graph."""
+
+
 def propagate(
-    graph: Csr, degrees: Array, labels: Array, components: Array, is_free: Array | None = None
+    graph: Csr,
+    degrees: Array,
+    labels: Array,
+    components: Array,
+    is_free: Array | None = None,
+    elsewhere: Elsewhere | None = None,
 ) -> tuple[Array, Array]:
     """Return each node's likeliest labels, and their chances.
 
@@ -67,7 +81,8 @@ def propagate(
     queues = _Queues(np.empty((_N_BATCHES, room), np.int32), np.zeros(_N_BATCHES, np.int64))
     scratch = np.empty(size, np.int32), np.empty(size), new_beliefs(room)
     tallies = new_tallies(team_size(work), len(model.homes))
-    with_team(work, _propagate, network, queues, *scratch, tallies)
+    elsewhere = elsewhere or Elsewhere(np.empty(0), work // 2)
+    with_team(work, _propagate, network, elsewhere, queues, *scratch, tallies)
     return beliefs.labels, beliefs.chances
 
 
@@ -75,6 +90,7 @@ def propagate(
 def _propagate(
     team: Team,
     network: Network,
+    elsewhere: Elsewhere,
     queues: _Queues,
     nodes: Array,
     outward: Array,
@@ -93,7 +109,9 @@ def _propagate(
             for node in range(np.uint64(len(degrees))):
                 nodes[node] = beliefs.labels[node, 0]
             write_totals(team, graph, degrees, nodes, outward, model.totals)
-            cut = fit(model, len(graph.indices) // 2)
+            for label, weight in enumerate(elsewhere.cuts):
+                model.totals.cuts[label] += weight
+            cut = fit(model, elsewhere.n_edges)
         for batch in range(-1 if refits else 0, _N_BATCHES):
             count = 0 if batch < 0 else queues.lengths[batch]
             for row in range(count):

@@ -8,7 +8,16 @@ import click
 import graphspectral as gs
 
 _COMMANDS = ("communities", "spectrum", "embed", "score", "info")
-_READ_OPTIONS = ("weight", "source", "target", "header", "delimiter", "comments", "encoding")
+_READ_OPTIONS = (
+    "weight",
+    "source",
+    "target",
+    "header",
+    "delimiter",
+    "comments",
+    "encoding",
+    "two_mode",
+)
 _LOCAL_OPTIONS = (
     "nodes", "format", "name_by", "signed", "vectors", "largest_component", "plot", "node_type",
     "two_mode", "overlapping", "probabilities", "save",

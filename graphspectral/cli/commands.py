@@ -229,10 +229,10 @@ def info(job: Job) -> None:
     facts = {
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,
-        "total_weight": graph.degrees.sum() / 2,
+        "total_weight": (graph.degrees.sum() if isinstance(graph, gs.Graph) else graph.volume) / 2,
         "components": len(sizes),
         "largest_component": sizes.max(initial=0),
-        "isolated_nodes": (graph.degrees == 0).sum(),
+        "isolated_nodes": (sizes == 1).sum(),
     }
     job.finish(None, _one_row(facts), "adjacency", (graph,))
 

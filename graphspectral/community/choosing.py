@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from graphspectral.blockmodel.borders import judge_borders
+from graphspectral.blockmodel.counts import Counts
 from graphspectral.blockmodel.placement import place_freely, place_keeping
 from graphspectral.community.rewirings import beyond_rewirings
 from graphspectral.community.scope import Scope
@@ -44,7 +45,9 @@ def choose_communities(
     labels = split_at_gaps(counts, labels, level.graph, owners, rng)[owners]
     labels = _with_tight_appendages(scope, labels, rng)
     placement = place_freely(graph, scope.on_graph(labels), is_free)
-    labels, evidence = _judged(scope, renumber(placement.labels[scope.members])[0])
+    labels, evidence = judged(
+        scope.counts, scope.n_components, renumber(placement.labels[scope.members])[0]
+    )
     k = int(labels.max()) + 1
     selection = "description length" if k > 1 else _UNDIVIDED
     if proposal.n_dropped:
@@ -76,13 +79,17 @@ def _with_tight_appendages(scope: Scope, labels: Array, rng: np.random.Generator
     improve(scope.level, tight, cut_objective(), visiting_order(len(labels), rng))
     if np.array_equal(tight, labels):
         return labels
-    return max(tight, labels, key=lambda found: max(_judged(scope, found)[1].values()))
+    return max(
+        tight,
+        labels,
+        key=lambda found: max(judged(scope.counts, scope.n_components, found)[1].values()),
+    )
 
 
-def _judged(scope: Scope, labels: Array) -> tuple[Array, dict[int, float]]:
+def judged(counts: Counts, n_components: int, labels: Array) -> tuple[Array, dict[int, float]]:
     """Drop borders until all pay; also return the evidence at each k that merging passes."""
-    groups = scope.counts.contracted(labels)
+    groups = counts.contracted(labels)
     while (verdict := judge_borders(groups)).owners.max() + 1 < groups.level.size:
         groups, labels = groups.contracted(verdict.owners), verdict.owners[labels]
     totals = np.cumsum(np.append(0, verdict.gains[::-1]))
-    return labels, dict(enumerate(totals.tolist(), scope.n_components))
+    return labels, dict(enumerate(totals.tolist(), n_components))

@@ -18,7 +18,7 @@ from graphspectral.multilevel.objectives import modularity_objective
 
 _MOST_NODES, _MOST_EDGES = 4000, 50_000  # of a graph that is searched as it is
 # The first search is finer, so that the core groups also serve resolutions above the one given.
-_FINER = 4
+FINER = 4
 _LEAST_TIGHT, _LEAST_LOOSE = 6, 16  # nodes in a group that could hide a border
 _LANCZOS_STEPS = 7
 _MOST_PLAIN_VALUE = 0.75  # two communities that grew together have an eigenvalue near 1
@@ -30,7 +30,7 @@ def core_groups(level: Level, resolution: float, rng: np.random.Generator) -> Ar
     if level.size <= _MOST_NODES and level.n_edges <= _MOST_EDGES:
         return labels
     objective = modularity_objective(resolution, level.volumes.sum())
-    finer = objective._replace(resolution=_FINER * objective.resolution)
+    finer = objective._replace(resolution=FINER * objective.resolution)
     improve(level, labels, finer, visiting_order(level.size, rng), TOLERANCE)
     labels, count = renumber(labels)
     is_doubted, sides = _doubts(level, labels, is_signed=not resolution)

@@ -62,10 +62,14 @@ def _is_deep(components: Components) -> bool:
 
 
 def sizeable_components(graph: Graph) -> Array:
-    """Mark the components that chance cannot explain: beside its giant one of n nodes, a random
+    """Mark the components that chance cannot explain."""
+    return are_sizeable(graph.components.sizes)
+
+
+def are_sizeable(sizes: Array) -> Array:
+    """Do so by their numbers of nodes. Beside its giant one of n nodes, a random
     graph leaves some of up to about ln n (Erdős and Rényi, 1960).
     """
-    sizes = graph.components.sizes
     return sizes > max(1, math.log(sizes.max(initial=1)))
 
 

@@ -54,7 +54,12 @@ def split_fully(
 
 
 def split_at_gaps(
-    counts: Counts, labels: Array, graph: Csr, owners: Array, rng: np.random.Generator
+    counts: Counts,
+    labels: Array,
+    graph: Csr,
+    owners: Array,
+    rng: np.random.Generator,
+    least_gap: float = _LEAST_GAP,
 ) -> Array:
     """Split each community whose parts pay for their borders and have no structure left in them.
 
@@ -65,7 +70,7 @@ def split_at_gaps(
     def divide(inside: Counts, own: Array) -> Array:
         return supported(inside, modular_parts(inside, own, rng))
 
-    return _descend(counts, labels, graph, owners, divide, _LEAST_GAP)
+    return _descend(counts, labels, graph, owners, divide, least_gap)
 
 
 def split_at_wide_gaps(counts: Counts, labels: Array, rng: np.random.Generator) -> Array:

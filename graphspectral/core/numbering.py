@@ -117,9 +117,11 @@ def sort_by_label(labels: Array, members: Array, bounds: Array) -> None:
         bounds[np.uint32(label + 1)] += 1
 
 
-def numbered_by_size(labels: Array, is_stray: Array | None = None) -> Array:
+def numbered_by_size(
+    labels: Array, is_stray: Array | None = None, weights: Array | None = None
+) -> Array:
     """Number the parts: communities before strays, then larger first, then by first node."""
-    sizes = np.bincount(labels)
+    sizes = np.bincount(labels, weights)
     firsts, strays = np.zeros(len(sizes), np.int64), np.zeros(len(sizes), bool)
     firsts[labels[::-1]] = np.arange(len(labels) - 1, -1, -1)
     if is_stray is not None:

@@ -1,104 +1,120 @@
-"""`communities` on shards: the usual embedding, k-means on a sample, and moves by whole rounds."""
+"""`communities` on shards: contract until one worker can finish, and then place the nodes."""
 
-from functools import reduce
-from operator import getitem
 from typing import Any
 
 import numpy as np
+from distributed import Future
 
-from graphspectral.blockmodel.rates import fit_rates
-from graphspectral.community.scope import components_by_share
+from graphspectral.community.choosing import judged
+from graphspectral.community.communities import communities as on_one_machine
+from graphspectral.community.contracted import divide_groups
+from graphspectral.community.core_groups import FINER
 from graphspectral.core.arrays import Array
-from graphspectral.distributed.operator import ShardedLaplacian, columns_of
-from graphspectral.distributed.results import DistributedPartition, part_totals
-from graphspectral.distributed.tiles import TiledGraph
-from graphspectral.linalg import blocks
-from graphspectral.linalg.operator import REGULARIZATION
-from graphspectral.linalg.rough import rough_block
-from graphspectral.rounding.kmeans import find_centres, nearest_centres, sample_size
-from graphspectral.rounding.rotation import unit_rows
-from graphspectral.runtime.errors import ConvergenceError, InputError, check_count
+from graphspectral.core.graph import Graph
+from graphspectral.core.numbering import numbered_by_size
+from graphspectral.distributed.grid import Grid
+from graphspectral.distributed.levels import Band, Masses, ShardedLevel, contracted, whole_counts
+from graphspectral.distributed.moves import Placed, grouped, placed
+from graphspectral.distributed.results import DistributedPartition
+from graphspectral.multilevel.grouping import LEAST_SHRINKING
+from graphspectral.multilevel.objectives import modularity_objective
+from graphspectral.runtime.errors import InputError, check_count
 from graphspectral.runtime.seeds import Seed, generator_of
-from graphspectral.scores.totals import Totals
+from graphspectral.runtime.threads import using_threads
+from graphspectral.scores.totals import Totals, part_totals
 
-_MOST_ROUNDS = 8
-_LEAST_GAIN = 2e-4
-
-
-def communities(graph: TiledGraph, k: int | None = None, rng: Seed = 0) -> DistributedPartition:
-    """Find k communities in the main components; the others are strays."""
-    if k is None:
-        raise InputError("communities needs k on a cluster")
-    k, generator = check_count("k", k), generator_of(rng)
-    is_main, grid = components_by_share(graph.components.volumes, k), graph.grid
-    strays = np.flatnonzero(~is_main)
-    strays = strays[np.argsort(-graph.components.sizes[strays], kind="stable")]
-    by_component = np.cumsum(np.append(is_main, False)) - 1
-    by_component[strays] = k + np.arange(len(strays))
-    labels, n_parts = graph.look_up(by_component), k + len(strays)
-    if is_main.sum() < k:
-        operator = ShardedLaplacian(graph, is_main, regularization=REGULARIZATION)
-        labels = _spectral_start(operator, labels, k, generator)
-        labels, totals = _refined(operator, labels, k, n_parts)
-    else:
-        totals = part_totals(graph, labels, n_parts)
-    sizes = totals.sizes[:k]
-    if not sizes.all():
-        raise ConvergenceError(f"only {np.count_nonzero(sizes)} communities have members; lower k")
-    numbers = np.append(np.argsort(np.argsort(-sizes, kind="stable")), np.arange(k, n_parts))
-    totals = Totals(*(column[np.argsort(numbers)] for column in totals))
-    return DistributedPartition(graph, grid.each(getitem, numbers, labels), k, totals)
+_BYTES_PER_EDGE, _BYTES_PER_NODE = 250, 500  # of a worker's memory, for it to search a graph alone
 
 
-def _spectral_start(
-    operator: ShardedLaplacian, labels: list[Any], k: int, rng: np.random.Generator
-) -> list[Any]:
-    """Place centres on a sample of the unit rows, and give each active node the nearest."""
-    grid, vectors = operator.grid, rough_block(operator, k, rng).vectors
-    pieces, seeds = vectors[:, :k].pieces, rng.integers(2**62, size=grid.n_shards).tolist()
-    samples = grid.each(_sample, pieces, operator.is_active, sample_size(k) / operator.size, seeds)
-    centres = find_centres(np.vstack(grid.gather(samples)), k, 4, rng)
-    return list(grid.each(_assigned, pieces, centres, operator.is_active, labels))
+def communities(graph: Any, k: int | None = None, rng: Seed = 0) -> DistributedPartition:
+    """Find the communities of a `DistributedGraph`."""
+    if k is not None:
+        k = check_count("k", k, graph.n_nodes, "each community needs a node")
+    grid, first, generator = graph.grid, graph.first_level, generator_of(rng)
+    seed = int(generator.integers(2**62))
+    if _fits(grid, first):
+        found = grid.once(_searched, graph.whole, k, seed, grid.n_threads)
+        n_communities, totals = grid.once(lambda found: found[2:], found).result()
+        spans = [slice(*first.bounds[shard : shard + 2]) for shard in grid.shards]
+        shards = [grid.once(_columns, found, span) for span in spans]
+        return DistributedPartition(graph, shards, n_communities, totals)
+    level, owners = _small_enough(grid, first, graph.volume, generator)
+    found = grid.once(_divided, level.bands, level.masses, level.units, k, seed, grid.n_threads)
+    labels, homes = grid.once(_labels_of, found, owners), grid.once(lambda found: found[1], found)
+    n_communities, n_labels = grid.once(lambda found: (found[2], len(found[1])), found).result()
+    del level, owners
+    labels, beliefs = placed(grid, first, labels, homes)
+    parts = contracted(grid, first, labels, n_labels)
+    verdict = grid.once(_numbered, parts.bands, parts.masses, parts.units, n_communities, k is None)
+    shards = grid.each(_confident, first.bands, labels, beliefs, verdict)
+    return DistributedPartition(graph, shards, *grid.once(lambda own: own[1:], verdict).result())
 
 
-def _refined(
-    operator: ShardedLaplacian, labels: list[Any], k: int, n_parts: int
-) -> tuple[list[Any], Totals]:
-    """Move all nodes at once against frozen labels, for as long as the likelihood rises."""
-    graph, grid = operator.graph, operator.grid
-    totals = part_totals(graph, labels, n_parts)
-    for _ in range(_MOST_ROUNDS):
-        resolution = fit_rates(totals, graph.n_edges).resolution(totals)
-        links = operator.spread(grid.each(_one_hot, labels, k), np.float32)
-        rule = resolution * totals.volumes[:k] / graph.volume, graph.largest_degree
-        moved = grid.each(_moved, labels, links, graph.degrees, rule)
-        moved_totals = part_totals(graph, moved, n_parts)
-        gain = moved_totals.modularity(resolution) - totals.modularity(resolution)
-        if gain <= 0 or not moved_totals.sizes[:k].all():
-            break
-        labels, totals = moved, moved_totals
-        if gain < _LEAST_GAIN:
-            break
-    return labels, totals
+def _fits(grid: Grid, level: ShardedLevel) -> bool:
+    return _BYTES_PER_EDGE * level.n_edges + _BYTES_PER_NODE * level.bounds[-1] <= grid.memory
 
 
-def _sample(piece: Any, is_active: Array, share: float, seed: int) -> Array:
-    rng = np.random.default_rng(seed)
-    return unit_rows(columns_of(piece)[is_active & (rng.random(len(is_active)) < share)])
+def _small_enough(
+    grid: Grid, level: ShardedLevel, volume: float, rng: np.random.Generator
+) -> tuple[ShardedLevel, list[Future]]:
+    """Return a level that fits one worker, and the groups of each step that led there."""
+    resolution, owners = float(FINER), []
+    while not _fits(grid, level):
+        groups, count = grouped(grid, level, modularity_objective(resolution, volume), rng)
+        if count > LEAST_SHRINKING * level.bounds[-1] and (resolution := resolution / 2) < 0.1:
+            raise InputError(
+                f"the graph has over {count:,} groups that hardly touch, which is more than one "
+                "worker can judge; give the workers more memory"
+            )
+        level = contracted(grid, level, groups, count)
+        owners.append(groups)
+    return level, owners
 
 
-def _assigned(piece: Any, centres: Array, is_active: Array, labels: Array) -> Array:
-    return np.where(is_active, nearest_centres(unit_rows(columns_of(piece)), centres), labels)
+def _searched(graph: Graph, k: int | None, seed: int, n_jobs: int) -> tuple[Any, ...]:
+    found = on_one_machine(graph, k, rng=seed, n_jobs=n_jobs)
+    totals = part_totals(graph.csr, graph.degrees, found.labels)
+    return found.labels, found.confidence, found.n_communities, totals
 
 
-def _one_hot(labels: Array, k: int) -> Array:
-    block, rows = blocks.new_block(len(labels), k, np.float32), np.flatnonzero(labels < k)
-    block[rows, labels[rows]] = 1
-    return block
+def _columns(found: tuple[Any, ...], rows: slice) -> tuple[Array, Array]:
+    return found[0][rows], found[1][rows]
 
 
-def _moved(labels: Array, links: Any, degrees: Array, rule: tuple[Array, float]) -> Array:
-    resolution, unit = rule
-    gains = reduce(np.add, links)[:, : len(resolution)]
-    gains = gains - np.outer((degrees / unit).astype(np.float32), resolution.astype(np.float32))
-    return np.where(labels < len(resolution), gains.argmax(axis=1), labels)
+def _divided(
+    bands: list[Band], masses: Masses, units: Any, k: int | None, seed: int, n_jobs: int
+) -> tuple[Array, Array, int]:
+    with using_threads(n_jobs):
+        return divide_groups(whole_counts(bands, masses, units), k, generator_of(seed))
+
+
+def _labels_of(found: tuple[Any, ...], owners: list[Array]) -> Array:
+    labels: Array = found[0]
+    for groups in reversed(owners):
+        labels = labels[groups]
+    return labels
+
+
+def _numbered(
+    bands: list[Band], masses: Masses, units: Any, count: int, may_merge: bool
+) -> tuple[Array, int, Totals]:
+    """Judge the borders once more if k is free. Return each label's final number, the number of
+    communities, and the totals.
+    """
+    counts = whole_counts(bands, masses, units)
+    labels = np.arange(counts.level.size)
+    is_stray = labels >= count
+    if may_merge:
+        labels[:count] = judged(counts.inside(labels[:count], is_stray), 1, labels[:count])[0]
+    numbers = numbered_by_size(labels, is_stray, masses.sizes)
+    totals = part_totals(counts.level.graph, counts.level.volumes, numbers)
+    sizes = np.bincount(numbers, masses.sizes).astype(np.int64)
+    return numbers, int(numbers[:count].max()) + 1, totals._replace(sizes=sizes)
+
+
+def _confident(band: Band, labels: Array, beliefs: Placed, verdict: Any) -> tuple[Array, Array]:
+    """Return a band's final labels, each with the chances of all that were merged into it."""
+    numbers = np.append(verdict[0], -1)
+    own = numbers[labels[band.rows]]
+    chances = np.sum(beliefs.chances * (numbers[beliefs.likely] == own[:, None]), axis=1)
+    return own, np.minimum(chances, 1)

@@ -11,6 +11,7 @@ from distributed import Future, default_client
 
 from graphspectral.core.arrays import Array
 from graphspectral.runtime.errors import InputError
+from graphspectral.runtime.memory import memory_size
 
 _EDGES_PER_SHARD = 20_000_000
 
@@ -28,9 +29,16 @@ class Grid:
         except ValueError:
             raise InputError("start a dask.distributed Client before reading the graph") from None
         self.client.wait_for_workers(1)
-        self.workers = sorted(self.client.nthreads())
+        threads = self.client.nthreads()
+        self.workers, self.n_threads = sorted(threads), min(threads.values())
+        self.memory = min(self.client.run(_memory_limit).values())
         count = self.n_shards = len(self.workers)
         self.n_columns = next(c for c in range(math.ceil(count**0.5), count + 1) if count % c == 0)
+
+    @property
+    def shards(self) -> range:
+        """The shards' numbers."""
+        return range(self.n_shards)
 
     def fit(self, n_edges: int) -> None:
         """Give each worker enough shards that the edges of one are easy to hold."""
@@ -47,15 +55,21 @@ class Grid:
         columns = [a if isinstance(a, list) else [a] * self.n_shards for a in arguments]
         return [self.run(i, i, task, *own) for i, own in enumerate(zip(*columns, strict=True))]
 
+    def once(self, task: Callable[..., Any], *arguments: Any) -> Future:
+        """Run one task, on the first worker."""
+        return self.run(0, 0, task, *arguments)
+
     def tiles(self, call: Callable[[int, int], tuple[Any, ...]]) -> list[list[Future]]:
         """Run beside each tile the task and arguments that `call(row, column)` gives."""
-        shards = range(self.n_shards)
-        return [[self.run(i, j, *call(i, j)) for j in shards] for i in shards]
+        return [[self.run(i, j, *call(i, j)) for j in self.shards] for i in self.shards]
 
     def deal(self, split: Callable[[Any], list[Any]], parts: list[Future]) -> list[Any]:
         """Split each part into a piece for each shard, and return each shard's pieces."""
-        bundles, submit = self.client.map(split, parts, pure=False), self.client.submit
-        return [tuple(submit(getitem, b, i) for b in bundles) for i in range(self.n_shards)]
+        return self.exchange(self.client.map(split, parts, pure=False))
+
+    def exchange(self, bundles: list[Future]) -> list[Any]:
+        """Return each shard's pieces, from lists that have a piece for each shard."""
+        return [tuple(self.client.submit(getitem, b, i) for b in bundles) for i in self.shards]
 
     def across(
         self, task: Callable[..., Any], tiles: list[list[Future]], shards: Sequence[Any]
@@ -70,6 +84,10 @@ class Grid:
     def gather(self, futures: Any) -> Any:
         """Fetch small results."""
         return self.client.gather(futures)
+
+
+def _memory_limit(dask_worker: Any) -> float:
+    return float(dask_worker.memory_manager.memory_limit or memory_size())
 
 
 def shard_of(names: Array, n_shards: int) -> Array:

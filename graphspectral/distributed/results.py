@@ -25,6 +25,10 @@ class DistributedResult:
 
     def to_dask(self, id_column: str = "node") -> dd.DataFrame:
         """Return a Dask DataFrame with a column of nodes."""
+        if id_column in self.columns:
+            raise InputError(
+                f"{id_column!r} is also the name of a result; choose another id_column"
+            )
         grid = self.graph.grid
         frames = grid.each(_frame, self.graph.names, self.shards, (id_column, *self.columns))
         return dd.from_delayed(frames, meta=grid.run(0, 0, lambda f: f[:0], frames[0]).result())
@@ -32,7 +36,7 @@ class DistributedResult:
     def run_remotely(self, _name: str, arguments: dict[str, Any]) -> None:
         """Answer `gs.write`."""
         path = str(arguments["path"])
-        if not path.endswith(".parquet") or "graph" in arguments:
+        if not path.endswith(".parquet") or arguments.keys() - {"path", "id_column"}:
             raise InputError("a result on a cluster is written in parts; name a folder *.parquet")
         frame = self.to_dask(arguments.get("id_column", "node"))
         system, folder = url_to_fs(path)
@@ -56,7 +60,7 @@ class DistributedSpectrum(DistributedResult):
 
 
 class DistributedPartition(DistributedResult):
-    """Labels in the column community: communities largest first, then strays."""
+    """The columns community and confidence. Communities go largest first, and then strays."""
 
     def __init__(
         self, graph: TiledGraph, shards: list[Future], n_communities: int, totals: Totals
@@ -70,7 +74,7 @@ class DistributedPartition(DistributedResult):
             f"{counted(len(self.sizes) - n_communities, 'stray')}; "
             f"modularity {self.modularity:.3f}, normalized cut {self.normalized_cut:.3g}"
         )
-        super().__init__(graph, shards, ["community"], summary)
+        super().__init__(graph, shards, ["community", "confidence"], summary)
 
 
 def part_totals(graph: TiledGraph, labels: list[Future], n_parts: int) -> Totals:
@@ -93,7 +97,7 @@ def _shard_totals(labels: Array, degrees: Array, cuts: Any, size: int, n_parts: 
     return np.array([np.bincount(labels[:size], amount, n_parts) for amount in amounts])
 
 
-def _frame(names: Array, values: Array, columns: tuple[str, ...]) -> pd.DataFrame:
-    frame = pd.DataFrame(values[: len(names)], columns=list(columns[1:]))
-    frame.insert(0, columns[0], names)
-    return frame
+def _frame(names: Array, values: Any, columns: tuple[str, ...]) -> pd.DataFrame:
+    """`values` is a matrix, or a tuple of columns."""
+    own = (column[: len(names)] for column in (values if isinstance(values, tuple) else values.T))
+    return pd.DataFrame(dict(zip(columns, (names, *own), strict=True)))

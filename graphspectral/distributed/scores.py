@@ -20,6 +20,8 @@ def totals_of(graph: TiledGraph, parts: Any) -> Totals:
         if parts.graph is graph:
             return parts.totals
         parts = parts.to_dask()
+    if list(getattr(parts, "columns", ()))[1:] == ["community", "confidence"]:
+        parts = parts.drop(columns="confidence")
     if not hasattr(parts, "to_delayed") or len(getattr(parts, "columns", ())) != 2:
         raise InputError(
             "on a cluster, parts must be the result of communities, or a Dask DataFrame with a "
@@ -35,7 +37,8 @@ def totals_of(graph: TiledGraph, parts: Any) -> Totals:
 
 def _by_shard(frame: pd.DataFrame, n_shards: int) -> list[pd.DataFrame]:
     nodes = frame.iloc[:, 0]
-    shards = shard_of(nodes.to_numpy(np.int64 if nodes.dtype.kind in "iu" else object), n_shards)
+    types = {"i": np.int64, "u": np.uint64}
+    shards = shard_of(nodes.to_numpy(types.get(nodes.dtype.kind, object)), n_shards)
     return [frame[shards == shard] for shard in range(n_shards)]
 
 

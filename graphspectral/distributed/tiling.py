@@ -23,8 +23,8 @@ class Facts(NamedTuple):
     """The type of id, the weight, and whether the edges are declared undirected."""
     n_rows: int
     n_loops: int
-    has_plain_integers: bool
-    """Whether the ids are text that can be read as integers."""
+    span: tuple[int, int] | None
+    """The least and the greatest id, if they are integers."""
 
 
 class Part(NamedTuple):
@@ -48,8 +48,8 @@ def graph_from_parts(grid: Grid, parts: list[Any]) -> DistributedGraph:
         raise InputError(why if kinds else "the parts have no edges")
     ((_, weight, is_undirected),) = kinds
     grid.fit(sum(fact.n_rows for fact in facts))
-    as_integers = all(fact.has_plain_integers for fact in facts)
-    parts = client.map(_hashed, parts, as_integers=as_integers, n_shards=grid.n_shards, pure=False)
+    dtype = id_type([fact.span for fact in facts])
+    parts = client.map(_hashed, parts, dtype=dtype, n_shards=grid.n_shards, pure=False)
     names = grid.each(_distinct, grid.deal(_nodes_by_shard, parts))
     sizes = grid.gather(grid.each(len, names))
     rows = grid.each(_row_of_tiles, grid.deal(_edges_by_shard, parts), names, grid.n_shards)
@@ -62,6 +62,15 @@ def graph_from_parts(grid: Grid, parts: list[Any]) -> DistributedGraph:
     return DistributedGraph(grid, names, sizes, tiles, weight, sum(f.n_loops for f in facts))
 
 
+def id_type(spans: list[Any]) -> type:
+    """Return the 64-bit type that holds ids in these ranges, or else `object`, for text."""
+    for dtype in (np.int64, np.uint64):
+        limits = np.iinfo(dtype)
+        if all(span and limits.min <= span[0] and span[1] <= limits.max for span in spans):
+            return dtype
+    return object
+
+
 def _settle_direction(grid: Grid, arcs: list[list[Any]], is_undirected: bool) -> list[list[Any]]:
     """Return the tiles of A + Aᵀ, or of A where its rows are edges written both ways."""
     is_mirrored = not is_undirected
@@ -72,8 +81,9 @@ def _settle_direction(grid: Grid, arcs: list[list[Any]], is_undirected: bool) ->
     return grid.tiles(lambda i, j: (_symmetric, arcs[i][j], arcs[j][i], is_mirrored))
 
 
-def _hashed(part: Part, as_integers: bool, n_shards: int) -> tuple[Part, Array, int]:
-    part = part._replace(nodes=part.nodes.astype(np.int64)) if as_integers else part
+def _hashed(part: Part, dtype: type, n_shards: int) -> tuple[Part, Array, int]:
+    is_retyped = dtype is object and part.facts.span
+    part = part._replace(nodes=(part.nodes.astype(str) if is_retyped else part.nodes).astype(dtype))
     return part, shard_of(part.nodes, n_shards), n_shards
 
 

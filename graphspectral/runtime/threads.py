@@ -18,6 +18,7 @@ from typing import Any
 
 from numpy.random import Generator
 
+from graphspectral.runtime.cores import n_cores
 from graphspectral.runtime.errors import InputError, named
 
 _THREAD_VARIABLES = (
@@ -30,19 +31,13 @@ _LEAST_SHARED_EDGES = 2000
 _allowed: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
-def _n_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 def n_threads() -> int:
     """Return the number of threads that the running call may use."""
     allowed = _allowed.get()
     if allowed is not None:
         return allowed
     settings = (os.environ.get(name, "") for name in _THREAD_VARIABLES)
-    return max(1, min([_n_cores(), *(int(text) for text in settings if text.isdecimal())]))
+    return max(1, min([n_cores(), *(int(text) for text in settings if text.isdecimal())]))
 
 
 @cache
@@ -70,7 +65,7 @@ class _Process:
     """The pool and the hold on BLAS, which all calls in a process share."""
 
     def __init__(self) -> None:
-        self.pool = ThreadPoolExecutor(_n_cores(), thread_name_prefix="graphspectral")
+        self.pool = ThreadPoolExecutor(n_cores(), thread_name_prefix="graphspectral")
         self.lock = threading.Lock()
         self.n_calls = 0
         self.blas_threads: list[int] = []
@@ -125,7 +120,7 @@ def using_threads(n_jobs: int | None, n_edges: float = math.inf) -> Iterator[Non
         n_jobs = n_threads()
     elif not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise InputError(named("n_jobs"), f" must be a whole number other than 0, not {n_jobs!r}")
-    count = n_jobs if n_jobs > 0 else max(1, _n_cores() + 1 + n_jobs)
+    count = n_jobs if n_jobs > 0 else max(1, n_cores() + 1 + n_jobs)
     with _allowing(count if n_edges >= _LEAST_SHARED_EDGES else 1), _process.serial_blas():
         yield
 

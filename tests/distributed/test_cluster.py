@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 
 import graphspectral as gs
 from graphspectral.cli import main
-from graphspectral.distributed.operator import ShardedLaplacian
+from graphspectral.distributed.grid import Grid
 from tests.families import accuracy
 
 pytestmark = pytest.mark.xdist_group("cluster")
@@ -69,17 +69,32 @@ def test_eigenpairs_equal_one_machines(case, kind, k):
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=0), 1)
 
 
-def test_communities_and_scores(case):
+@pytest.fixture(params=["on one worker", "in bands"])
+def room(request, case, monkeypatch):
+    """With little memory, the graph must be contracted on its shards first."""
+    if request.param == "in bands":
+        monkeypatch.setattr(case[1].grid, "memory", 2e6)
+
+
+@pytest.mark.parametrize("k", [4, None])
+def test_communities_and_scores(case, room, k):
     local, remote, blocks = case
-    found = gs.communities(remote, 4)
-    labels = by_node(found)["community"]
-    by_moves = gs.communities(local, 4, objective="modularity")  # as there, without beliefs
-    assert gs.compare(labels, blocks).ami > gs.compare(by_moves, blocks).ami - 0.01
-    assert found.sizes[4:].tolist() == [2, 1]
+    found, expected = gs.communities(remote, k), gs.communities(local, k)
+    labels, confidence = (column for _, column in by_node(found).items())
+    assert gs.compare(labels, blocks).ami > gs.compare(expected, blocks).ami - 0.01
+    assert confidence.mean() == pytest.approx(expected.confidence.mean(), abs=0.005)
+    assert (found.n_communities, found.sizes[4:].tolist()) == (4, [2, 1])
     table = dd.from_pandas(labels.sample(frac=1).reset_index(), 2)
     for score in (gs.modularity, gs.normalized_cut, gs.ratio_cut, gs.conductance):
         np.testing.assert_allclose(score(remote, found), score(local, labels))
     assert gs.modularity(remote, table) == pytest.approx(found.modularity)
+
+
+def test_a_mesh_is_divided_in_bands(client):
+    mesh = nx.convert_node_labels_to_integers(nx.grid_2d_graph(8, 700))
+    remote = gs.distributed.from_dask(dd.from_pandas(nx.to_pandas_edgelist(mesh), 2))
+    remote.grid.memory = 2e6
+    assert gs.communities(remote, 4).modularity > gs.communities(mesh, 4).modularity - 0.01
 
 
 def test_features(case):
@@ -93,7 +108,6 @@ def test_what_is_not_supported_says_so(case):
     remote = case[1]
     for call in (
         gs.fiedler,
-        gs.communities,
         lambda g: gs.communities(g, 2, objective="modularity"),
     ):
         with pytest.raises(gs.InputError, match="on a cluster"):
@@ -126,6 +140,42 @@ def test_text_parts_written_both_ways_through_the_command(client, tmp_path):
     assert gs.compare(found, dict(source.nodes(data="block"))).ari == 1
 
 
+def test_every_part_of_a_nested_folder_is_read_once(client, tmp_path, capfd):
+    edges = pd.DataFrame({"source": [1, 2, 3], "target": [2, 3, 4], "weight": [1, 2, 2]})
+    folder = tmp_path / "edges"
+    edges.assign(year=[2020, 2020, 2021]).to_parquet(folder, partition_cols=["year", "weight"])
+    (folder / "_temporary").mkdir()
+    (folder / "_temporary" / "draft.csv").write_text("8,9\n")
+    for paths in (folder, folder.as_uri(), [folder, folder / "year=*"]):
+        assert gs.distributed.read(paths).volume == 10
+    with pytest.raises(gs.InputError, match=r"no file matches .*other"):
+        gs.distributed.read([folder, tmp_path / "other*"])
+    assert main(["info", str(folder), "--scheduler", client.scheduler.address]) == 0
+    assert capfd.readouterr().out.splitlines()[1] == "4,3,5.0,1,4,0"
+
+
+@pytest.mark.parametrize("large", [2**63 - 1, 2**64 - 1])
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_long_ids_stay_integers(client, tmp_path, large, suffix):
+    for name, ends in ("a", (1, 2)), ("b", (2, large)):
+        frame = pd.DataFrame([ends], columns=["source", "target"], dtype="uint64")
+        getattr(frame, f"to_{suffix}")(tmp_path / f"{name}.{suffix}", index=False)
+    found = gs.communities(remote := gs.distributed.read(tmp_path), 1)
+    assert sorted(by_node(found).index.tolist()) == [1, 2, large]
+    assert gs.modularity(remote, found.to_dask()) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("userId,movieId\n1,1\n1,2\n2,3\n3,4\n", "two kinds of node"), ("1,2\n2,NA\n3,1\n", "NA")],
+)
+def test_a_part_in_doubt_is_refused_as_on_one_machine(client, tmp_path, text, message):
+    (path := tmp_path / "part.csv").write_text(text)
+    for read in (gs.read, gs.distributed.read):
+        with pytest.raises(gs.InputError, match=message):
+            read(path)
+
+
 def test_a_bad_weight_names_its_file_and_line(client, tmp_path):
     (tmp_path / "part.txt").write_text("1 2 1\n2 3 -1\n")
     with pytest.raises(gs.InputError, match=r"part\.txt: line 2"):
@@ -134,14 +184,15 @@ def test_a_bad_weight_names_its_file_and_line(client, tmp_path):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_a_killed_worker_changes_nothing(client, case, monkeypatch):
-    expected, calls = by_node(gs.communities(case[1], 4)), []
-    combine = ShardedLaplacian.combine
+    monkeypatch.setattr(case[1].grid, "memory", 2e6)
+    expected, calls, each = by_node(gs.communities(case[1])), [], Grid.each
 
-    def combine_and_kill(*arguments, **options):
-        if not calls:
-            calls.append(os.kill(min(client.run(os.getpid).values()), signal.SIGKILL))
-        combine(*arguments, **options)
+    def each_and_kill(*arguments):
+        calls.append(arguments)
+        if len(calls) == 8:
+            os.kill(client.run(os.getpid)[case[1].grid.workers[0]], signal.SIGKILL)
+        return each(*arguments)
 
-    monkeypatch.setattr(ShardedLaplacian, "combine", combine_and_kill)
-    assert by_node(gs.communities(case[1], 4)).equals(expected)
-    assert calls
+    monkeypatch.setattr(Grid, "each", each_and_kill)
+    assert by_node(gs.communities(case[1])).equals(expected)
+    assert len(calls) > 8
