@@ -26,7 +26,8 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc_
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
 parser.add_argument("--only", default="", help="a pattern that a case's name must hold")
 parser.add_argument("--peers", default="", help="a pattern that a peer's name must hold")
-parser.add_argument("--limit", type=float, default=60, help="the seconds after which a run stops")
+parser.add_argument("--patience", type=float, default=60, help="the least seconds that a peer gets")
+parser.add_argument("--record", action="store_true", help="keep the results, and renew the docs")
 parser.add_argument("--repeats", type=int, default=3, help="the runs that follow the warm-up")
 arguments = parser.parse_args()
 
@@ -34,9 +35,14 @@ arguments = parser.parse_args()
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"):
     os.environ[variable] = "2"
 
-harness = import_module("benchmarks.harness")
+harness, tables = import_module("benchmarks.harness"), import_module("benchmarks.tables")
 for suite in arguments.suites or SUITES:
     if suite not in SUITES:
         parser.error(f"there is no suite {suite!r}")
     cases = import_module(f"benchmarks.{suite}").cases()
-    harness.run(cases, arguments.only, arguments.peers, arguments.limit, arguments.repeats)
+    rows = list(
+        harness.run(cases, arguments.only, arguments.peers, arguments.patience, arguments.repeats)
+    )
+    print("\n" + tables.table(rows))
+    if arguments.record:
+        tables.record(suite, rows)

@@ -35,7 +35,7 @@ def build(group, graph_name, k, imbalance, name):
                 peers.sklearn, graph, k, solvers[0], rounding
             )
     group = group if imbalance is None else f"{group} balanced"
-    return Case(name, group, contenders | racing, quality, racing=racing, lowest="cut")
+    return Case(name, group, contenders | racing, quality, racing=racing)
 
 
 def cases():

@@ -1,5 +1,6 @@
 """Timing each contender in a process of its own. Needs Linux, for `fork` and /proc."""
 
+import math
 import multiprocessing
 import os
 import re
@@ -7,13 +8,13 @@ import signal
 import statistics
 import time
 import warnings
-from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 _LEAST_WARMING = 0.3
+_OWN_LIMIT, _PEER_LIMIT = 300, 60
 OURS = "graphspectral"
 
 
@@ -33,8 +34,6 @@ class Case:
     good_enough: Callable[[dict[str, float]], bool] = lambda quality: True
     racing: Collection[str] = ()
     """Peers of which only the fastest matters; one that falls far behind it is stopped early."""
-    lowest: str | None = None
-    """A quality figure to report as a share of the lowest that any peer reached."""
 
 
 @dataclass
@@ -103,40 +102,36 @@ def measure(case, name, limit, repeats):
         process.join()
 
 
-def run(cases, pattern, peers, most_seconds, repeats):
-    """Print each case, then each group's geometric mean of time ratios and mean quality."""
-    ratios, qualities = defaultdict(list), defaultdict(list)
+def run(cases, pattern, peers, patience, repeats):
+    """Print each contender's measurement, and yield it as a row of the raw results.
+
+    A peer is stopped once it has taken `patience` seconds and three times our time, or a minute.
+    """
     for name, build in cases:
         if not re.search(pattern, name):
             continue
         case = build(name)
         print(f"\n{case.name}")
-        found, fastest = {}, most_seconds
+        ours, fastest = None, math.inf
         for contender in (c for c in case.contenders if c == OURS or re.search(peers, c)):
-            racing = contender in case.racing
-            limit = min(most_seconds, 1.5 * fastest + 0.2) if racing else most_seconds
-            result = found[contender] = measure(case, contender, limit, repeats)
-            ratio = result.seconds / found[OURS].seconds
-            figures = "  ".join(
-                f"{key} {value:.5g}" for key, value in (result.quality or {}).items()
-            )
+            is_racing = contender in case.racing
+            limit = _OWN_LIMIT if ours is None else min(max(patience, 3 * ours), _PEER_LIMIT)
+            limit = min(limit, 1.5 * fastest + 0.2) if is_racing else limit
+            result = measure(case, contender, limit, repeats)
+            ours, quality = ours or result.seconds, result.quality or {}
+            figures = "  ".join(f"{key} {value:.5g}" for key, value in quality.items())
             details = result.remark or f"{result.megabytes:6.0f} MB  {figures}"
-            print(f"  {contender:24} {result.seconds:9.5f} s {ratio:7.2f}x  {details}", flush=True)
-            if racing and result.quality is not None:
+            timing = f"{result.seconds:9.5f} s {result.seconds / ours:7.2f}x"
+            print(f"  {contender:24} {timing}  {details}", flush=True)
+            if is_racing and not result.remark:
                 fastest = min(fastest, result.seconds)
-            elif contender != OURS and not racing and result.remark != "failed":
-                ratios[case.group, contender].append(ratio)
-            for key, value in (result.quality or {}).items():
-                qualities[case.group, contender, key].append(value)
-        if case.lowest and sum(bool(m.quality) for m in found.values()) > 1:
-            own, *others = (m.quality[case.lowest] for m in found.values() if m.quality)
-            ratios[case.group, f"{case.lowest} / best peer's"].append(own / min(others))
-        if case.racing:
-            ratios[case.group, "fastest in the race"].append(fastest / found[OURS].seconds)
-    print("\nRatios: geometric mean (least to most)")
-    for (group, contender), values in ratios.items():
-        mean = statistics.geometric_mean(values)
-        print(f"  {group:24} {contender:24} {mean:7.2f}x ({min(values):.2f} to {max(values):.2f})")
-    print("Mean quality (cases)")
-    for (group, contender, key), values in qualities.items():
-        print(f"  {group:24} {contender:24} {key} {statistics.mean(values):.4g} ({len(values)})")
+            yield {
+                "case": name,
+                "group": case.group,
+                "contender": contender,
+                "racing": is_racing,
+                "seconds": float(f"{result.seconds:.4g}"),
+                "megabytes": round(result.megabytes),
+                "remark": result.remark,
+                "quality": {key: float(f"{value:.5g}") for key, value in quality.items()},
+            }

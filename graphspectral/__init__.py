@@ -6,7 +6,7 @@ again for editors and type checkers.
 
 from importlib import import_module
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "analysis.compare": ["compare"],

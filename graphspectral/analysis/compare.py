@@ -16,9 +16,20 @@ if TYPE_CHECKING:
 def compare(a: Any, b: Any) -> Comparison:
     """Compare two partitions on the nodes that both hold, matched by name.
 
-    Each is anything that the scores take as `parts`, or an igraph clustering. A plain list of
-    labels follows the other's order, and an attribute's name refers to the other's graph.
+    Parameters
+    ----------
+    a : partition-like
+        Anything that the scores take as `parts`, or an igraph clustering.
+    b : partition-like
+        The same. On either side, a plain list of labels follows the other's order, and an
+        attribute's name refers to the other's graph.
 
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
     >>> gs.compare(gs.communities(nx.karate_club_graph()), "club").crosstab
        Mr. Hi  Officer
     0       1       17

@@ -42,8 +42,29 @@ def stability(
 
     Each sample keeps an edge with probability `keep`, and is divided again into as many
     communities. The score is the mean, over the samples, of the community's highest Jaccard
-    similarity |A ∩ B| / |A ∪ B| to a new one (Hennig, 2007).
+    similarity `|A ∩ B| / |A ∪ B|` to a new one (Hennig, 2007).
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    found : partition-like
+        The communities, in any form that the scores take.
+    n_samples : int
+        The number of samples.
+    keep : float
+        The chance that an edge is in a sample.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+
+    Returns
+    -------
+    pandas.Series
+
+    Examples
+    --------
     >>> graph = nx.ring_of_cliques(3, 8)
     >>> gs.stability(graph, gs.communities(graph)).tolist()
     [1.0, 1.0, 1.0]
@@ -86,6 +107,25 @@ def significance(
     partitions of high modularity, so only a lead over them shows structure. If features took part
     in finding the communities, each rewired graph is divided with the same ones.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    found : partition-like
+        The communities, in any form that the scores take.
+    n_samples : int
+        The number of rewired graphs. No p-value is below 1 / (1 + that).
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+
+    Returns
+    -------
+    Significance
+
+    Examples
+    --------
     >>> graph = nx.les_miserables_graph()
     >>> gs.significance(graph, gs.communities(graph)).z_score > 1
     True

@@ -21,6 +21,19 @@ from graphspectral.scores.totals import Totals, part_totals
 def normalized_cut(graph: Any, parts: Any) -> float:
     """Return Σ cut(S) / vol(S) over the parts; a part with no volume adds 0.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    parts : Partition, sets, mapping, Series, str or array
+        Sets of nodes, values by node, an attribute's name, or a label for each node in order.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
     >>> round(gs.normalized_cut(nx.path_graph(4), [{0, 1}, {2, 3}]), 4)
     0.6667
     """
@@ -28,8 +41,21 @@ def normalized_cut(graph: Any, parts: Any) -> float:
 
 
 def ratio_cut(graph: Any, parts: Any) -> float:
-    """Return Σ cut(S) / |S| over the parts.
+    """Return Σ cut(S) / size(S) over the parts.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    parts : Partition, sets, mapping, Series, str or array
+        Sets of nodes, values by node, an attribute's name, or a label for each node in order.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
     >>> gs.ratio_cut(nx.path_graph(4), [0, 0, 1, 1])
     1.0
     """
@@ -39,6 +65,21 @@ def ratio_cut(graph: Any, parts: Any) -> float:
 def modularity(graph: Any, parts: Any, *, resolution: float = 1) -> float:
     """Return Σ (vol(S) − cut(S)) / vol(V) − resolution · (vol(S) / vol(V))² over the parts.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    parts : Partition, sets, mapping, Series, str or array
+        Sets of nodes, values by node, an attribute's name, or a label for each node in order.
+    resolution : float
+        The weight of the null model; higher favours smaller parts.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
     >>> round(gs.modularity(nx.karate_club_graph(), "club"), 4)
     0.3914
     """
@@ -48,6 +89,19 @@ def modularity(graph: Any, parts: Any, *, resolution: float = 1) -> float:
 def conductance(graph: Any, parts: Any) -> Array:
     """Return cut(S) / min(vol(S), vol(V ∖ S)) for each part, in the order of sets or sorted labels.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    parts : Partition, sets, mapping, Series, str or array
+        Sets of nodes, values by node, an attribute's name, or a label for each node in order.
+
+    Returns
+    -------
+    array
+
+    Examples
+    --------
     >>> gs.conductance(nx.path_graph("abcd"), {"a": 0, "b": 1, "c": 1, "d": 1})
     array([1., 1.])
     """

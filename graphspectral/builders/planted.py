@@ -15,9 +15,28 @@ def planted_partition(
     """Draw a degree-corrected planted partition; the attribute `block` holds the truth.
 
     Block sizes follow a Dirichlet(6) law, and expected degrees are proportional to
-    min(1 + Pareto(1.7), 200). A share `mixing` of the edges ignores the blocks. Loops and repeated
-    edges are dropped, so the mean degree comes out a little under `mean_degree`.
+    min(1 + Pareto(1.7), 200). Loops and repeated edges are dropped, so
+    the mean degree comes out a little under `mean_degree`.
 
+    Parameters
+    ----------
+    n_nodes : int
+        The number of nodes.
+    k : int
+        The number of blocks.
+    mean_degree : float
+        The mean number of edges that are drawn at a node.
+    mixing : float
+        The share of the edges that ignore the blocks.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
     >>> graph = gs.planted_partition(1000, 4)
     >>> graph.n_nodes, graph.attributes["block"].nunique()
     (1000, 4)

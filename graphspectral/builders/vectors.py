@@ -50,13 +50,38 @@ def knn_graph(
     rng: Seed = 0,
     n_jobs: int | None = None,
 ) -> Graph:
-    """Join each row of X to its nearest ones; with `mutual`, only if each chose the other.
+    """Join each row of X to its nearest ones.
 
     With σᵢ the mean distance from row i to its neighbours, an edge of length d weighs
     exp(−2 d² / (σᵢ σⱼ)) for "local", the same with the median σ for "heat", and 1 for "binary".
     Weighted edges that only one end chose count half. Copies of a row share their neighbours, and
-    do not crowd them out. `metric` is any of scikit-learn's; `approximate` needs pynndescent.
+    do not crowd them out.
 
+    Parameters
+    ----------
+    X : matrix or DataFrame
+        A row for each point. A DataFrame's index names the nodes.
+    n_neighbors : int
+        How many each row chooses.
+    weights : {"local", "heat", "binary"}
+        How a length becomes a weight.
+    mutual : bool
+        Keeps only the edges that both ends chose.
+    metric : str or callable
+        Any of scikit-learn's distances.
+    approximate : bool
+        Searches with pynndescent, from the extra of this name.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
     >>> gs.knn_graph([[0.0], [1.0], [9.0], [10.0]], 1, weights="binary").adjacency.toarray()[0]
     array([0., 1., 0., 0.])
     """
@@ -98,6 +123,23 @@ def radius_graph(
 ) -> Graph:
     """Join rows of X that are at most `radius` apart, with weight 1.
 
+    Parameters
+    ----------
+    X : matrix or DataFrame
+        A row for each point. A DataFrame's index names the nodes.
+    radius : float
+        The greatest length of an edge.
+    metric : str or callable
+        Any of scikit-learn's distances.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
     >>> gs.radius_graph([[0.0], [1.0], [9.0]], 2)
     <Graph: 3 nodes, 1 edge, unweighted>
     """
@@ -131,6 +173,25 @@ def kernel_graph(
     - "polynomial": (γ x·y + coef0)^degree, and "sigmoid": tanh(γ x·y + coef0), with the same γ
     - "cosine": x·y / (‖x‖ ‖y‖)
 
+    Parameters
+    ----------
+    X : matrix or DataFrame
+        A row for each point. A DataFrame's index names the nodes.
+    kernel : {"rbf", "polynomial", "sigmoid", "cosine"}
+        Which of those.
+    gamma : float, optional
+        The factor γ.
+    degree : float
+        That of the polynomial kernel.
+    coef0 : float
+        The constant in the polynomial and sigmoid kernels.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
     >>> gs.kernel_graph([[1, 0], [1, 1], [-1, 0]], "cosine")
     <Graph: 3 nodes, 1 edge, weighted by the cosine kernel>
     """
@@ -153,9 +214,20 @@ def kernel_graph(
 def image_graph(image: Any) -> Graph:
     """Join each pixel to the four beside it, by exp(−‖colour difference‖² / its mean).
 
-    `image` is height × width, or that × channels. Nodes are numbered row by row, so
+    Nodes are numbered row by row, so
     `gs.partition(graph, 8).labels.reshape(height, width)` is a segmentation.
 
+    Parameters
+    ----------
+    image : array
+        Height × width, or that × channels.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
     >>> gs.partition(gs.image_graph([[0, 0, 9], [0, 9, 9]]), 2).labels.reshape(2, 3).tolist()
     [[0, 0, 1], [0, 1, 1]]
     """

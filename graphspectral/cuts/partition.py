@@ -50,9 +50,27 @@ def partition(
 ) -> Partition:
     """Cut the graph into exactly k parts, with the lowest Σ cut(S) / vol(S) that we can find.
 
-    `imbalance=0.05` keeps every part's volume within 5% of the mean. Without it, the lowest cut
-    of a social network is often a dangling fragment; `communities` finds its groups.
+    The lowest cut of a social network is often a dangling fragment; `communities` finds its groups.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    k : int
+        The number of parts.
+    imbalance : float, optional
+        0.05 keeps every part's volume within 5% of the mean.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+
+    Returns
+    -------
+    Partition
+
+    Examples
+    --------
     >>> parts = gs.partition(nx.path_graph(6), 2)
     >>> [sorted(part) for part in parts], parts.normalized_cut
     ([[0, 1, 2], [3, 4, 5]], 0.4)

@@ -51,7 +51,7 @@ def embed(
     (D + τ)^-½ A (D + τ)^-½.
 
     Positive eigenvalues tell a node's group, and negative ones its role. Each vector is weighted
-    by |λ|; each row is scaled to one length, averaged with its neighbours' and scaled again. Where
+    by the size of λ; each row is scaled to one length, averaged with its neighbours' and scaled again. Where
     neighbours' rows agree, they are smoothed further.
     Isolated nodes get zeros, and so do dimensions beyond the number of nodes.
 

@@ -15,6 +15,21 @@ from graphspectral.estimators.base import seed_of
 class NodeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """`embed` on a fixed graph, with node ids as X, so that cross-validation can split nodes.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    dim : int
+        The number of dimensions.
+    features : optional
+        What else is known of the nodes, as for `embed`.
+    random_state : int or numpy.random.RandomState, optional
+        The seed.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+
+    Examples
+    --------
     >>> model = gs.estimators.NodeEmbedding(nx.les_miserables_graph(), dim=8)
     >>> model.fit_transform(["Valjean", "Javert"]).shape
     (2, 8)
@@ -38,7 +53,15 @@ class NodeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.n_jobs = n_jobs
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
-        """Embed the whole graph. Neither X nor y is looked at, so no label can leak."""
+        """Embed the whole graph. Neither X nor y is looked at, so no label can leak.
+
+        Parameters
+        ----------
+        X : ignored
+            There for pipelines.
+        y : ignored
+            There for pipelines.
+        """
         rng = seed_of(self.random_state)
         self.embedding_ = embed(
             self.graph, self.dim, features=self.features, rng=rng, n_jobs=self.n_jobs
@@ -47,7 +70,13 @@ class NodeEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return self
 
     def transform(self, X: Any) -> Array:
-        """Return the rows of the nodes in X: a list of ids, or one column of them."""
+        """Return the rows of the nodes in X: a list of ids, or one column of them.
+
+        Parameters
+        ----------
+        X : list or column of nodes
+            The nodes to look up.
+        """
         check_is_fitted(self)
         if getattr(X, "ndim", 1) == 2 and X.shape[1] == 1:
             X = np.asarray(X)[:, 0]

@@ -18,9 +18,46 @@ from graphspectral.runtime.errors import check_count
 class SpectralClustering(ClusterMixin, GraphEstimator):
     """`communities` on a graph of X, with the parameters of scikit-learn's class.
 
-    `n_clusters=None` chooses the number. Strays get the label −1, and `partition_` is the whole
-    result. `eigen_solver`, `eigen_tol` and `verbose` are accepted and have no effect.
+    Strays get the label −1, and `partition_` is the whole result.
 
+    Parameters
+    ----------
+    n_clusters : int, optional
+        The number of clusters. It is chosen if left out.
+    eigen_solver : str, optional
+        Has no effect: the method follows from the graph.
+    n_components : int, optional
+        The eigenvectors of the spectral start; `n_clusters` by default.
+    random_state : int or numpy.random.RandomState, optional
+        The seed.
+    n_init : int
+        The number of k-means runs.
+    gamma : float, optional
+        A kernel's factor; by default 1 / the median squared distance.
+    affinity : str or callable
+        "nearest_neighbors", one of scikit-learn's kernels, "precomputed" or
+        "precomputed_nearest_neighbors". "auto" is the first, or "rbf" if `gamma` is given.
+    n_neighbors : int, optional
+        The neighbours of each row, 10 by default.
+    eigen_tol : float or "auto"
+        Has no effect.
+    assign_labels : {"kmeans", "discretize", "cluster_qr"}, optional
+        How the spectral start rounds eigenvectors.
+    degree : float
+        That of the polynomial kernel.
+    coef0 : float
+        The constant in the polynomial and sigmoid kernels.
+    kernel_params : dict, optional
+        Arguments for a callable `affinity`.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+    verbose : bool
+        Has no effect.
+    metric : str or callable
+        The distance by which nearest neighbours are found.
+
+    Examples
+    --------
     >>> from sklearn.datasets import make_moons
     >>> X, y = make_moons(200, noise=0.05, random_state=0)
     >>> model = gs.estimators.SpectralClustering(2).fit(X)
@@ -66,7 +103,15 @@ class SpectralClustering(ClusterMixin, GraphEstimator):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the clusters of X."""
+        """Find the clusters of X.
+
+        Parameters
+        ----------
+        X : matrix or graph
+            A row for each point, a precomputed matrix, or a graph object.
+        y : ignored
+            There for pipelines.
+        """
         if self.n_clusters is not None:
             check_count("n_clusters", self.n_clusters)
         graph = self._fit_graph(X, gamma=self.gamma, degree=self.degree, coef0=self.coef0)
@@ -87,7 +132,13 @@ class SpectralClustering(ClusterMixin, GraphEstimator):
         return self
 
     def predict(self, X: Any) -> Array:
-        """Give each row the label that its neighbours among the training rows vote for."""
+        """Give each row the label that its neighbours among the training rows vote for.
+
+        Parameters
+        ----------
+        X : matrix
+            New rows; if precomputed, their entries for the training rows.
+        """
         links = self._links(X)
         found = self.partition_
         votes = indicator(np.where(found.is_stray, 0, found.labels + 1), self.n_clusters_ + 1)
@@ -97,8 +148,30 @@ class SpectralClustering(ClusterMixin, GraphEstimator):
 class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GraphEstimator):
     """`eigenmap` on a graph of X, with the parameters of scikit-learn's class.
 
-    `eigen_solver` is accepted and has no effect.
+    Parameters
+    ----------
+    n_components : int
+        The number of dimensions.
+    affinity : str or callable
+        "nearest_neighbors", one of scikit-learn's kernels, "precomputed" or
+        "precomputed_nearest_neighbors".
+    gamma : float, optional
+        A kernel's factor; by default it follows the distances between neighbours.
+    random_state : int or numpy.random.RandomState, optional
+        The seed.
+    eigen_solver : str, optional
+        Has no effect: the method follows from the graph.
+    eigen_tol : float or "auto"
+        Each eigenvalue's relative error.
+    n_neighbors : int, optional
+        The neighbours of each row, 10 by default.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+    metric : str or callable
+        The distance by which nearest neighbours are found.
 
+    Examples
+    --------
     >>> X = np.linspace(0, 1, 50)[:, None]
     >>> model = gs.estimators.SpectralEmbedding(1).fit(X)
     >>> np.sign(model.transform([[0.111], [0.888]])).tolist()
@@ -129,7 +202,15 @@ class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Graph
         self.metric = metric
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Lay out the rows of X."""
+        """Lay out the rows of X.
+
+        Parameters
+        ----------
+        X : matrix or graph
+            A row for each point, a precomputed matrix, or a graph object.
+        y : ignored
+            There for pipelines.
+        """
         graph = self._fit_graph(X, gamma=self.gamma)
         tol: Any = None if self.eigen_tol in ("auto", 0) else self.eigen_tol
         rng = seed_of(self.random_state)
@@ -142,11 +223,25 @@ class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Graph
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
-        """Return the layout of X."""
+        """Return the layout of X.
+
+        Parameters
+        ----------
+        X : matrix or graph
+            A row for each point, a precomputed matrix, or a graph object.
+        y : ignored
+            There for pipelines.
+        """
         return self.fit(X).embedding_.copy()
 
     def transform(self, X: Any) -> Array:
-        """Place each row at the weighted mean of its neighbours among the training rows."""
+        """Place each row at the weighted mean of its neighbours among the training rows.
+
+        Parameters
+        ----------
+        X : matrix
+            New rows; if precomputed, their entries for the training rows.
+        """
         links, landmarks = self._links(X), getattr(self, "landmarks_", None)  # version 0.1 had none
         known = self.embedding_ if landmarks is None else self.embedding_[landmarks]
         return np.asarray(links @ known, known.dtype)

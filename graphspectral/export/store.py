@@ -41,6 +41,15 @@ def save(result: Any, path: Any) -> None:
 
     Nodes and attributes may be numbers, text, bytes, dates, arrays and containers of those.
 
+    Parameters
+    ----------
+    result : Graph or result
+        What to store.
+    path : path
+        The file, which is an npz archive whatever its name.
+
+    Examples
+    --------
     >>> gs.save(gs.communities(nx.karate_club_graph()), "karate.npz")
     >>> gs.load("karate.npz").n_communities
     2
@@ -56,6 +65,13 @@ def save(result: Any, path: Any) -> None:
 def load(path: Any) -> Any:
     """Return what `save` stored. Nothing in the file is run.
 
+    Parameters
+    ----------
+    path : path or open file
+        What `save` wrote, in this version or an earlier one.
+
+    Examples
+    --------
     >>> gs.save(gs.as_graph([("a", ("b", 2))]), "pair.npz")
     >>> gs.load("pair.npz").nodes
     ('a', ('b', 2))

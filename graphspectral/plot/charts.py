@@ -23,6 +23,19 @@ _MOST_LEAVES = 50
 def spectrum(found: Any, *, ax: Axes | None = None) -> Axes:
     """Plot a `Spectrum`, or a graph's lowest 20 eigenvalues, and mark the widest gap after λ₂.
 
+    Parameters
+    ----------
+    found : Spectrum or graph-like
+        The result, or a graph to compute it from.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; a new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> gs.plot.spectrum(nx.ring_of_cliques(4, 6)).get_title()
     'Widest gap after 4 eigenvalues'
     """
@@ -42,6 +55,19 @@ def spectrum(found: Any, *, ax: Axes | None = None) -> Axes:
 def selection(found: Any, *, ax: Axes | None = None) -> Axes:
     """Plot the evidence for each number of communities that `communities` weighed.
 
+    Parameters
+    ----------
+    found : Partition or graph-like
+        The result, or a graph to compute it from.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; a new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> gs.plot.selection(gs.communities(nx.ring_of_cliques(4, 6))).get_title()
     'k = 4 chosen'
     """
@@ -62,6 +88,19 @@ def selection(found: Any, *, ax: Axes | None = None) -> Axes:
 def sweep(found: Any, *, ax: Axes | None = None) -> Axes:
     """Plot the sorted Fiedler vector, and on a second scale the conductance of each cut.
 
+    Parameters
+    ----------
+    found : Fiedler or graph-like
+        The result, or a graph to compute it from.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; a new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> gs.plot.sweep(gs.fiedler(nx.barbell_graph(5, 0))).get_title()
     'Best cut after 5 nodes: conductance 0.0476'
     """
@@ -83,6 +122,19 @@ def sweep(found: Any, *, ax: Axes | None = None) -> Axes:
 def hierarchy(found: Any, *, ax: Axes | None = None) -> Axes:
     """Draw a `Hierarchy` as a tree over its finest communities, with a line at each level.
 
+    Parameters
+    ----------
+    found : Hierarchy or graph-like
+        The result, or a graph to compute it from.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; a new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> gs.plot.hierarchy(gs.hierarchy(nx.ring_of_cliques(2, 6))).get_title()
     'Levels of 2 communities'
     """
@@ -108,8 +160,21 @@ def hierarchy(found: Any, *, ax: Axes | None = None) -> Axes:
 def embedding(found: Embedding, color: Any = None, *, ax: Axes | None = None) -> Axes:
     """Scatter an `Embedding`: an eigenmap's first two dimensions, or else the two principal ones.
 
-    `color` is a partition in any form, an attribute's name, or a number for each node.
+    Parameters
+    ----------
+    found : Embedding
+        What to draw, of which up to 50,000 nodes are sampled.
+    color : optional
+        A partition in any form, an attribute's name, or a number for each node.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; a new figure by default.
 
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> gs.plot.embedding(gs.eigenmap(nx.karate_club_graph()), "club").get_legend() is not None
     True
     """

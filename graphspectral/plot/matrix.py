@@ -18,6 +18,21 @@ _MOST_PIXELS = 500
 def adjacency(found: Any, parts: Any = None, *, ax: Axes | None = None) -> Axes:
     """Draw the adjacency matrix with its rows in order of community, then of falling degree.
 
+    Parameters
+    ----------
+    found : Partition, Coclusters or graph-like
+        A graph without `parts` is first divided into communities.
+    parts : optional
+        Another division of the graph, in any form that the scores take.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; a new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
     >>> gs.plot.adjacency(nx.karate_club_graph(), "club").get_title()
     '2 communities, 34 nodes'
     """

@@ -56,7 +56,13 @@ class Embedding(Tabular):
         return positions_by_name(self.nodes)
 
     def rows(self, nodes: Iterable[Hashable]) -> Array:
-        """Return the vectors of these nodes, in the order asked."""
+        """Return the vectors of these nodes, in the order asked.
+
+        Parameters
+        ----------
+        nodes : iterable of nodes, or a mask
+            The nodes to look up.
+        """
         return self.vectors[locate(nodes, self.positions)]
 
     def most_similar(self, node: Any, n: int = 10, *, exclude_neighbors: bool = False) -> Any:

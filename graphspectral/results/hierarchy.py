@@ -38,7 +38,13 @@ class Hierarchy(Tabular, Sequence[Partition]):
         return self.finest.nodes
 
     def cut(self, k: int) -> Partition:
-        """Return the partition into k communities that the merges pass through."""
+        """Return the partition into k communities that the merges pass through.
+
+        Parameters
+        ----------
+        k : int
+            The number of communities, up to that of the finest level.
+        """
         finest, n_leaves = self.finest, self.finest.n_communities
         k = check_count("k", k, n_leaves, "the finest level has no more communities")
         roots = np.arange(2 * n_leaves)

@@ -228,7 +228,13 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         return replace(self, labels=numbers[self.labels], beliefs=beliefs)
 
     def label_of(self, node: Hashable) -> int:
-        """Return the number of the part that holds the node."""
+        """Return the number of the part that holds the node.
+
+        Parameters
+        ----------
+        node : node
+            One of the graph's.
+        """
         return int(self.labels[locate([node], self.graph.positions)[0]])
 
     def summary(self) -> "pd.DataFrame":

@@ -34,7 +34,13 @@ class GraphSpectralError(Exception):
     """
 
     def spelled(self, spell: Callable[[Option], str]) -> str:
-        """Return the message, with each option as `spell` writes it."""
+        """Return the message, with each option as `spell` writes it.
+
+        Parameters
+        ----------
+        spell : callable
+            Turns an option into text, such as a flag of the command line.
+        """
         return "".join(spell(p) if isinstance(p, Option) else str(p) for p in self.args)
 
     def __str__(self) -> str:

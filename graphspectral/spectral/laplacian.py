@@ -21,6 +21,19 @@ def laplacian(graph: Any, kind: Kind = "symmetric") -> sp.csr_array:
 
     An isolated node has a row of zeros in all three. On a signed graph D adds up absolute weights.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    kind : {"symmetric", "random_walk", "combinatorial"}
+        Which Laplacian.
+
+    Returns
+    -------
+    scipy.sparse.csr_array
+
+    Examples
+    --------
     >>> gs.laplacian(nx.path_graph(3), "random_walk").toarray()
     array([[ 1. , -1. ,  0. ],
            [-0.5,  1. , -0.5],

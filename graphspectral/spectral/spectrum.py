@@ -43,6 +43,27 @@ def spectrum(
     `tol`, or an absolute one of 1e-18 of the largest eigenvalue where that is more. Vectors have
     unit length. On a signed graph only a balanced component gives a zero.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    k : int
+        The number of eigenpairs.
+    kind : {"symmetric", "random_walk", "combinatorial"}
+        Which Laplacian.
+    tol : float
+        Each eigenvalue's relative error.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+
+    Returns
+    -------
+    Spectrum
+
+    Examples
+    --------
     >>> gs.spectrum(nx.path_graph(3), 3).values.round(6)
     array([0., 1., 2.])
     """
@@ -75,6 +96,25 @@ def fiedler(
 ) -> Fiedler:
     """Return the second eigenpair of a connected graph's Laplacian.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `as_graph` takes.
+    kind : {"symmetric", "random_walk", "combinatorial"}
+        Which Laplacian.
+    tol : float
+        Each eigenvalue's relative error.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+
+    Returns
+    -------
+    Fiedler
+
+    Examples
+    --------
     >>> found = gs.fiedler(nx.path_graph("abcd"))
     >>> round(found.value, 6), found.order()
     (0.5, ['a', 'b', 'c', 'd'])
