@@ -5,12 +5,13 @@ from functools import partial
 import igraph
 import networkit as nk
 import numpy as np
+import scipy.sparse as sp
 from scipy.sparse import csgraph
 from sklearn.cluster import SpectralCoclustering
 from sklearn.manifold import spectral_embedding
 
 import graphspectral as gs
-from benchmarks import baselines, families, graphs, peers, spectrum
+from benchmarks import baselines, families, graphs, peers, spectrum, study
 from benchmarks.harness import OURS, Case
 
 K = 8
@@ -152,6 +153,25 @@ def refitting(check, name, group, graph):
     return Case(name, group, {OURS: ours, "igraph script": theirs})
 
 
+def track(name, group, graph):
+    """The peer only divides each snapshot, and matches nothing."""
+    edges, rng = sp.triu(graph.adjacency, format="coo"), np.random.default_rng(0)
+    snapshots = [_sampled(edges, rng) for _ in range(3)]
+
+    def theirs():
+        searches = [peers.plm(gs.as_graph(matrix)) for matrix in snapshots]
+        return lambda seed: [search(seed) for search in searches]
+
+    ours = {OURS: lambda: lambda seed: gs.track(snapshots, rng=seed).events}
+    return Case(name, group, ours | {"NetworKit PLM": theirs})
+
+
+def _sampled(edges, rng):
+    kept = rng.random(edges.nnz) < 0.9
+    upper = sp.csr_array((edges.data[kept], (edges.row[kept], edges.col[kept])), edges.shape)
+    return upper + upper.T
+
+
 CALLS = {
     "communities": communities,
     "given k": given_k,
@@ -166,6 +186,8 @@ CALLS = {
     "local_community": local_community,
     "stability": partial(refitting, gs.stability),
     "significance": partial(refitting, gs.significance),
+    "layout": study.drawing,
+    "track": track,
 }
 NEED_ONE_COMPONENT = ("given k", "fiedler", "spectrum", "coclusters")
 

@@ -25,15 +25,16 @@ def neighbours_kept(graph, points):
 
 
 def layout(graph_name, name):
-    graph = graphs.load(graph_name)
+    return drawing(name, "layout" if graph_name in _DRAWN else name, graphs.load(graph_name))
 
+
+def drawing(name, group, graph):
     def drl():
         native = graphs.igraph_graph(graph)
         return lambda seed: np.array(native.layout_drl().coords)
 
     contenders = {OURS: lambda: lambda seed: gs.layout(graph.adjacency, rng=seed).vectors}
-    contenders |= {} if graph_name in graphs.PLANTED else {"DrL": drl}
-    return Case(name, "layout", contenders, partial(neighbours_kept, graph))
+    return Case(name, group, contenders | {"DrL": drl}, partial(neighbours_kept, graph))
 
 
 def table(method, name):

@@ -49,6 +49,8 @@ def compare(a: Any, b: Any) -> Comparison:
         )
     n_listed -= len(first)
     known = (first.codes >= 0) & (second.codes >= 0)
+    if len(known) and not known.any():
+        raise InputError("no node has a value in both partitions")
     if not known.any():
         names = f" ({listing(nodes or (), 3)} against {listing(other_nodes or (), 3)})"
         raise InputError(

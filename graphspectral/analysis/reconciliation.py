@@ -22,7 +22,7 @@ _LEAST_KEPT_CONTRAST = 0.5
 
 def with_borders_of(source: Partition, target: Partition) -> Partition:
     """Restore the source's communities that the target unites or scatters for no reason."""
-    if source.graph.signed or target.graph.signed:
+    if any(own.graph.signed or not own.graph.n_edges for own in (source, target)):
         return target
     flows, known = flows_between(source, target), carried_labels(source, target)
     olds, news = flows.earlier[flows.is_descent], flows.later[flows.is_descent]

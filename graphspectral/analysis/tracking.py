@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from graphspectral.io.files import is_file
 from graphspectral.io.foreign import plain
 from graphspectral.io.snapshots import snapshots
 from graphspectral.results.lineage import flows_between
-from graphspectral.results.partition import Partition, make_partition
+from graphspectral.results.partition import Partition
 from graphspectral.results.timeline import Timeline, time_text
 from graphspectral.runtime.errors import InputError, Option, named
 from graphspectral.runtime.progress import progress
@@ -75,6 +76,7 @@ def track(
         for source, target in steps + [step[::-1] for step in reversed(steps)]:
             if is_ours[target]:
                 found[target] = with_borders_of(found[source], found[target])
+        _check_names_match(found)
         return Timeline(_lasting(found), tuple(states))
 
 
@@ -84,7 +86,9 @@ def _states(graphs: Any, time: Hashable | None, window: Any) -> Mapping[Hashable
     is_one = is_file(graphs) or isinstance(graphs, Graph | Partition) or sp.issparse(graphs)
     is_one |= any(is_instance(graphs, *kind) for kind in classes)
     if time is not None:
-        states = snapshots(as_graph(graphs), time, window)
+        dtype: Any = graphs.dtypes.get(time) if is_instance(graphs, "pandas", "DataFrame") else None
+        order = dtype.categories if getattr(dtype, "ordered", False) else None
+        states = snapshots(as_graph(graphs), time, window, order)
     elif is_one or window is not None or not isinstance(graphs, Iterable):
         raise InputError(
             "pass a list of snapshots, or one table of edges with ", Option("time"), " its column"
@@ -102,9 +106,22 @@ def _divided(moment: Hashable, source: Any, rng: np.random.Generator) -> Partiti
         graph = as_graph(source)
         if graph.n_edges:
             return communities(graph, rng=rng)
-        return make_partition(graph, np.arange(graph.n_nodes), np.ones(graph.n_nodes, bool))
+        return Partition(np.arange(graph.n_nodes), 0, graph)
     except InputError as error:
         raise InputError(f"snapshot {time_text(moment)}: ", *error.args) from None
+
+
+def _check_names_match(partitions: list[Partition]) -> None:
+    for earlier, later in pairwise(partitions):
+        kinds = [set(map(type, own.nodes)) for own in (earlier, later)]
+        if kinds in ([{int}, {str}], [{str}, {int}]) and {*map(str, earlier.nodes)} & {
+            *map(str, later.nodes)
+        }:
+            raise InputError(
+                "one snapshot's nodes are integers and the next one's are text, so none would "
+                "match; read all with one ",
+                Option("node_type"),
+            )
 
 
 def _lasting(partitions: list[Partition]) -> tuple[Partition, ...]:
@@ -138,7 +155,7 @@ def _relabelled(found: Partition, numbers: Array) -> Partition:
     n_labels, first_stray = numbers.max(initial=-1) + 1, found.n_communities + found.n_vacant
     numbers[first_stray:] = n_labels + np.arange(len(found) - first_stray)
     beliefs = None
-    if not found.graph.signed and found.links is None:
+    if found.graph.n_edges and not found.graph.signed and found.links is None:
         old = found.probabilities
         shape = old.shape[0], numbers.max() + 1
         beliefs = sp.csr_array((old.data.copy(), numbers[old.indices], old.indptr.copy()), shape)

@@ -151,6 +151,8 @@ def as_numbers(values: Any) -> Array | None:
 
     column = pd.Series(values)
     column = column.convert_dtypes() if column.dtype == object else column
+    if pd.api.types.infer_dtype(column) == "date":
+        column = pd.to_datetime(column)
     if column.dtype.kind == "M":
         column = column - pd.Timestamp(0, tz=column.dt.tz)
     if column.dtype.kind == "m":

@@ -37,8 +37,8 @@ def summary(job: Job, stability: bool, significance: bool, explain: bool, **opti
     if not explain:
         table["top_members"] = ["; ".join(map(str, own)) for own in table["top_members"]]
     if stability:
-        table = table.join(gs.stability(job.graph, found, **repeats))
-    test = gs.significance(job.graph, found, **repeats) if significance else None
+        table = table.join(gs.stability(found.graph, found, **repeats))
+    test = gs.significance(found.graph, found, **repeats) if significance else None
     job.finish([found, test], table.reset_index().to_dict("list"), "communities", (found,))
 
 
@@ -81,6 +81,8 @@ def track(job: Job, labels: bool, window: Any, **options: Any) -> None:
         if len(graphs) > 1:
             raise click.UsageError("--time cuts one file into snapshots; pass only one")
         [graphs] = graphs.values()
+    elif len(graphs) == 1:
+        raise click.UsageError("pass several files, or --time with the column to cut this one by")
     if window is not None and window.replace(".", "", 1).isdecimal():
         window = int(window) if window.isdecimal() else float(window)
     found = gs.track(graphs, window=window, **options)
@@ -111,10 +113,12 @@ def report(job: Job, **options: Any) -> None:
 
     As .gexf or .graphml, the output holds the same picture for Gephi.
     """
+    if not any(suffix in job.output.lower() for suffix in (".html", ".gexf", ".graphml")):
+        raise click.UsageError("a report is written as .html, or for Gephi as .gexf or .graphml")
     search = {name: options.pop(name) for name in ("parts", "column", "k", "rng", "n_jobs")}
     found, names = _divided(job, **search)
     positions = options.pop("positions") or gs.layout(
-        job.graph, rng=search["rng"], n_jobs=search["n_jobs"]
+        found.graph, rng=search["rng"], n_jobs=search["n_jobs"]
     )
     names = names if ".html" in job.output.lower() else None
     gs.write(found, job.output, positions=positions, names=names, **options)
@@ -136,6 +140,9 @@ def labels_in(parts: str, column: str | None, graph: gs.Graph) -> dict[Any, Any]
 
     if parts in graph.columns and not os.path.exists(parts):
         return dict(zip(graph.nodes, graph.columns[parts], strict=True))
+    if not os.path.exists(parts) and parts != "-":
+        known = listing(graph.columns) or "none"
+        raise click.UsageError(f"{parts} is no file and no attribute; the attributes are {known}")
     ids, columns = read_node_table(parts, graph)
     check_distinct(ids, parts)
     name = column or (next(iter(columns)) if len(columns) == 1 else "community")
@@ -152,9 +159,10 @@ def _divided(
 ) -> tuple[gs.Partition, dict[int, str] | None]:
     """Return the communities that are given or found, and their names if they have any."""
     from graphspectral.export.subject import subject_of
+    from graphspectral.results.labels import labelled_graph
 
     if parts is None:
         return gs.communities(job.graph, **search), None
     if search["k"] is not None:
         raise click.UsageError("--parts gives the communities, so -k has no use; pass only one")
-    return subject_of(job.graph, labels_in(parts, column, job.graph))
+    return subject_of(*labelled_graph(job.graph, labels_in(parts, column, job.graph)))

@@ -31,13 +31,19 @@ def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Arra
 
     An array of booleans is a mask over all the nodes, and a Series of them one over its index.
     """
+    if (
+        isinstance(nodes, list)
+        and len(nodes) > 2
+        and all(isinstance(n, bool | np.bool_) for n in nodes)
+    ):
+        nodes = np.array(nodes)
     if "bool" in str(getattr(nodes, "dtype", "")).lower():
         return _masked(nodes, positions)
-    nodes = [nodes] if isinstance(nodes, str) and nodes in positions else nodes
     for method in ("tolist", "to_pylist"):  # the items of a tensor or an Arrow array are wrapped
         if hasattr(nodes, method) and not isinstance(nodes, np.ndarray):
             nodes = getattr(nodes, method)()
-    nodes = list(nodes)
+    is_one = not isinstance(nodes, Iterable) or (isinstance(nodes, str) and nodes in positions)
+    nodes = [nodes] if is_one else list(nodes)
     if nodes and hasattr(type(nodes[0]), "detach"):
         nodes = list(map(unwrapped, nodes))
     try:

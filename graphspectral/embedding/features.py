@@ -51,8 +51,8 @@ def embed(
     (D + τ)^-½ A (D + τ)^-½.
 
     Positive eigenvalues tell a node's group, and negative ones its role. Each vector is weighted
-    by the size of λ; each row is scaled to one length, averaged with its neighbours' and scaled again. Where
-    neighbours' rows agree, they are smoothed further.
+    by the size of λ; each row is scaled to one length, averaged with its neighbours' and scaled
+    again. Where neighbours' rows agree, they are smoothed further.
     Isolated nodes get zeros, and so do dimensions beyond the number of nodes.
 
     Parameters

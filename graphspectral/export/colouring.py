@@ -12,6 +12,7 @@ from graphspectral.results.partition import Partition
 from graphspectral.runtime.errors import counted
 
 _MOST_KEYS = 12
+_SECONDS_A_YEAR = 31_556_952
 _MOST_WHOLE_CLASSES = 20  # more whole numbers than this are a quantity
 
 
@@ -30,7 +31,9 @@ def colouring_by(graph: Attributed, color: Any) -> Colouring:
     """Colour by a value for each node: classes from the palette, and numbers along a scale."""
     values, title = values_by_node(graph, color, complete=False), option_title(color, "")
     numbers = None if isinstance(color, Partition) else as_numbers(values.categories)
-    if numbers is not None and "date" not in values.categories.inferred_type:
+    if numbers is not None:
+        if "date" in values.categories.inferred_type:
+            numbers = 1970 + numbers / _SECONDS_A_YEAR
         numbers = np.where(np.isfinite(numbers), numbers, np.nan)
         if len(numbers) > (_MOST_KEYS if (numbers % 1 > 0).any() else _MOST_WHOLE_CLASSES):
             low, high = float(np.nanmin(numbers)), float(np.nanmax(numbers))
@@ -65,7 +68,7 @@ def _keys(
         for colour, (key, text) in zip(colours, texts.items(), strict=True)
     ]
     if n_others := n_classes - len(keys):
-        keys.append((None, "and " + counted(n_others, *(f"smaller {word}" for word in noun))))
+        keys.append((None, "and " + counted(n_others, *(f"more {word}" for word in noun))))
     return keys
 
 

@@ -33,6 +33,7 @@ from graphspectral.io.convert import as_graph, is_instance
 from graphspectral.io.tables.views import FrameTable
 from graphspectral.results.partition import Partition
 from graphspectral.results.tabular import Tabular
+from graphspectral.results.timeline import Timeline
 from graphspectral.runtime.dispatch import dispatched
 from graphspectral.runtime.errors import InputError, Option, brief
 
@@ -142,6 +143,8 @@ def _scene(result: Any, graph: Any, positions: Any, color: Any, size: Any, names
     if len(results) == 2 and all(getattr(own, "links", None) is not None for own in results):
         results = [Coclusters(*results)]
     found = next((own for own in results if isinstance(own, Partition | Coclusters)), None)
+    if any(isinstance(own, Timeline) for own in results):
+        raise InputError("a picture shows one time; pass one of the timeline's partitions")
     positions = None if positions is True else positions
     return scene_of(found or _graph_of(graph, results), None, positions, color, size, names)
 

@@ -79,7 +79,9 @@ class Scene:
         notes = [f"{counted(n_lost, 'node')} without a position left out"] * bool(n_lost)
         if n_nodes < graph.n_nodes - n_lost:
             notes.append(f"a sample of {n_nodes:,} of the {graph.n_nodes:,} nodes")
-        if n_edges < graph.n_edges:
+        is_placed = ~np.isnan(self.points[:, 0])
+        placed = graph.adjacency[is_placed][:, is_placed] if n_lost else graph.adjacency
+        if n_edges < placed.nnz // 2:
             notes.append(f"a sample of {n_edges:,} of the {graph.n_edges:,} edges")
         return notes
 
@@ -92,12 +94,17 @@ def scene_of(found: Any, parts: Any, positions: Any, color: Any, size: Any, name
     colouring = (
         colouring_by_community(found, names) if color is None else colouring_by(graph, color)
     )
-    size_by = option_title(size, "degree" if graph.csr.is_even else "weighted degree")
+    size_by = option_title(size, "degree" if graph.csr.is_even else "weighted degree") or "value"
+    numbers = graph.degrees if size is None else _numbers(graph, size, "size")
+    size_by += f", from {np.nanmin(numbers):.4g} to {np.nanmax(numbers):.4g}"
     return Scene(found, names, _points(graph, positions), colouring, _areas(graph, size), size_by)
 
 
 def _numbers(graph: Graph, values: Any, option: str) -> Array:
-    found = values_by_node(graph, values, complete=False)
+    if np.isscalar(values) and not isinstance(values, str):
+        raise InputError(f"{option} needs an attribute's name, or a number for each node")
+    if not len((found := values_by_node(graph, values, complete=False)).categories):
+        raise InputError(f"every value for {option} is missing")
     if (numbers := as_numbers(found.categories)) is None:
         raise InputError(f"{option} needs numbers, not {listing(found.categories, 3)}")
     return np.append(np.where(np.isfinite(numbers), numbers, np.nan), np.nan)[found.codes]

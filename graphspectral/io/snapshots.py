@@ -1,5 +1,6 @@
 """A changing network as one graph for each time."""
 
+import re
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from numbers import Real
@@ -20,8 +21,13 @@ if TYPE_CHECKING:
 _MOST_SNAPSHOTS = 2000
 
 
-def snapshots(graph: Graph, time: Hashable, window: Any) -> Mapping[Hashable, Graph]:
-    """Cut the edges by a field. A snapshot has only the nodes that its edges touch."""
+def snapshots(
+    graph: Graph, time: Hashable, window: Any, order: Any = None
+) -> Mapping[Hashable, Graph]:
+    """Cut the edges by a field. A snapshot has only the nodes that its edges touch.
+
+    `order` lists the times, where the source has said in what order they come.
+    """
     import pandas as pd
 
     fields = {} if (records := graph.records) is None else records.columns
@@ -37,7 +43,11 @@ def snapshots(graph: Graph, time: Hashable, window: Any) -> Mapping[Hashable, Gr
             f"{time!r} is missing for {counted(len(gaps), 'edge')}, the first from {brief(source)} "
             f"to {brief(target)}; fill it in, or drop such rows"
         )
-    codes, times = _windows(_moments(moments, time, window), time, window).factorize(sort=True)
+    if order is None or window is not None:
+        moments = _windows(_moments(moments, time, window), time, window)
+    else:
+        moments = pd.Series(pd.Categorical(moments, order))
+    codes, times = moments.factorize(sort=True)
     if len(times) > _MOST_SNAPSHOTS:
         raise InputError(
             f"{time!r} would give {len(times):,} snapshots, and the most are {_MOST_SNAPSHOTS:,}; "
@@ -60,7 +70,7 @@ def snapshots(graph: Graph, time: Hashable, window: Any) -> Mapping[Hashable, Gr
 
 
 def _moments(values: "pd.Series", time: Hashable, window: Any) -> "pd.Series":
-    """Return numbers or dates. Without a window, other text will do, in its order of appearance."""
+    """Return numbers or dates. Without a window, other text will do."""
     import pandas as pd
 
     values = values.infer_objects()
@@ -74,11 +84,25 @@ def _moments(values: "pd.Series", time: Hashable, window: Any) -> "pd.Series":
     if dates.notna().all():
         return dates
     if window is None and dates.isna().all() and not texts.str.match(r"\d+[/.-]\d+[/.-]\d").any():
-        return pd.Series(pd.Categorical(texts, texts.unique(), ordered=True))
+        return pd.Series(pd.Categorical(texts, _in_order(texts, time)))
     raise InputError(
         f"{time!r} holds {brief(texts[dates.isna()].iloc[0])}, which is neither a number nor a "
         "date like 2024-01-31; day and month could be in either order, so convert the column first"
     )
+
+
+def _in_order(texts: "pd.Series", time: Hashable) -> list[str]:
+    """Names such as wave2 and wave10 go by their numbers, and others as the rows have them."""
+    names = list(texts.unique())
+    pieces = {name: re.split(r"(\d+)", name) for name in names}
+    if len({tuple(own[::2]) for own in pieces.values()}) == 1:
+        return sorted(names, key=lambda name: list(map(int, pieces[name][1::2])))
+    if (texts != texts.shift()).sum() > len(names):
+        raise InputError(
+            f"the order of {listing(names)} in {time!r} is not clear; sort the rows by time, or "
+            "number the times"
+        )
+    return names
 
 
 def _windows(moments: "pd.Series", time: Hashable, window: Any) -> "pd.Series":
@@ -96,7 +120,7 @@ def _windows(moments: "pd.Series", time: Hashable, window: Any) -> "pd.Series":
             )
         # Rounded, since 0.3 / 0.1 is just under 3.
         steps = np.floor(((moments - moments.min()) / window).round(9)).astype(np.int64)
-        return moments.min() + steps * window
+        return (moments.min() + steps * window).round(12)
     try:
         if isinstance(window, Real):
             raise ValueError

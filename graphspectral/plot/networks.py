@@ -13,11 +13,12 @@ from graphspectral.export.scene import Scene, scene_of
 from graphspectral.export.subject import title_of
 from graphspectral.plot.labels import write_labels
 from graphspectral.plot.style import axes_or_new, draw_legend
+from graphspectral.results.labels import values_by_node
 from graphspectral.runtime.errors import check_number
 
 _MOST_NODES, _MOST_EDGES = 100_000, 150_000
 _MOST_VECTOR_MARKS = 5000
-_MOST_ALL_NAMED, _N_HUBS = 120, 30
+_MOST_NAMED, _MOST_ALL_NAMED, _N_HUBS = 500, 120, 30
 _BRIDGE_INK, _ENEMY_INK = (0.45, 0.45, 0.45), (0.8, 0.1, 0.1)
 
 
@@ -51,8 +52,9 @@ def communities(
         Numbers to size the nodes by, in place of their degrees.
     names : list, mapping or Series, optional
         What the legend calls the communities: in order, by label, or by a member of each.
-    labels : int or list of nodes, optional
-        How many hubs to name, or which nodes. A name that would cover another is left out.
+    labels : int, bool, list, mapping or str, optional
+        How many hubs to name, True for up to 500, which nodes, or their texts by node or by
+        attribute. A name that would cover another is left out.
     ax : matplotlib.axes.Axes, optional
         Where to draw; a new figure by default.
 
@@ -66,7 +68,7 @@ def communities(
     '2 communities, 34 nodes'
     """
     scene = scene_of(found, parts, positions, color, size, names)
-    named, ax = _named_rows(scene, labels), axes_or_new(ax, (9, 7))
+    (named, texts), ax = _labelled(scene, labels), axes_or_new(ax, (9, 7))
     placed = np.flatnonzero(~np.isnan(scene.points[:, 0]))
     others = np.random.default_rng(0).permutation(np.setdiff1d(placed, named))
     rows = np.append(named, others)[:_MOST_NODES]
@@ -82,7 +84,7 @@ def communities(
         frame_on=False,
     )
     ax.margins(0.04)
-    notes = [f"node size by {scene.size_by}"] * bool(scene.size_by)
+    notes = [f"node size by {scene.size_by}"]
     ax.set_xlabel(
         "; ".join(notes + scene.notes(len(rows), n_edges)),
         size="x-small",
@@ -98,13 +100,26 @@ def communities(
             zorder=2.5,
             **ring,
         )
-    write_labels(ax, scene.captions(named), scene.points[named], np.sqrt(areas[named]) / 2)
+    write_labels(ax, texts, scene.points[named], np.sqrt(areas[named]) / 2)
     return ax
 
 
 def _room(ax: Axes) -> float:
     """Return how much marks shrink on small axes, such as one panel of several."""
     return float(np.clip(min(ax.bbox.size) / ax.figure.dpi / 5, 0.3, 1.2) ** 2)
+
+
+def _labelled(scene: Scene, labels: Any) -> tuple[Array, list[str]]:
+    """Return the nodes to name, with their texts."""
+    if not isinstance(labels, str) and not hasattr(labels, "keys"):
+        rows = _named_rows(scene, _MOST_NAMED if labels is True else labels)
+        return rows, scene.captions(rows)
+    texts = values_by_node(scene.found.graph, labels, complete=False)
+    rows = _named_rows(scene, len(texts))
+    rows = rows[texts.codes[rows] >= 0][
+        : _N_HUBS if isinstance(labels, str) and len(rows) > _MOST_ALL_NAMED else _MOST_NAMED
+    ]
+    return rows, list(map(str, texts[rows]))
 
 
 def _named_rows(scene: Scene, labels: Any) -> Array:

@@ -58,7 +58,7 @@ def mixing_table(graph: Graph, labels: Array, communities: Array) -> "pd.DataFra
     weights = (members.T.tocsr() @ (graph.adjacency @ members)).toarray()
     weights[np.diag_indices(len(weights))] /= 2
     index = pd.Index(communities, name="community")
-    return pd.DataFrame(weights, index, index)
+    return pd.DataFrame(weights, index, index, copy=False)
 
 
 def bridge_rows(graph: Graph, labels: Array) -> tuple[Array, Array, Array]:
@@ -78,6 +78,9 @@ def bridge_table(graph: Graph, labels: Array) -> "pd.DataFrame":
     import pandas as pd
 
     (sources, targets, weights), names = bridge_rows(graph, labels), node_index(graph.nodes)
+    if graph.arcs is not None and len(sources):
+        is_forward = graph.arcs[sources, targets] != 0
+        sources, targets = np.where(is_forward, [sources, targets], [targets, sources])
     return pd.DataFrame(
         {
             "source": names.take(sources),

@@ -77,9 +77,11 @@ def _attributes(
 
     for name, column in columns.items():
         column = pd.Series(column, dtype=object).reset_index(drop=True)
-        is_known = column.notna().to_numpy() & ~is_stray
+        is_known = (column.notna() & ~column.map(lambda v: isinstance(v, str) and not v)).to_numpy(
+            bool
+        ) & ~is_stray
         column, own = column[is_known].infer_objects(), labels[is_known]
-        if column.dtype == object:  # mixed, and perhaps with lists, which have no hash
+        if column.dtype == object and as_numbers(column) is None:  # perhaps with lists
             column = column.map(str)
         codes, values = column.factorize(sort=True)
         ami, ranks = _ami(own, codes), None

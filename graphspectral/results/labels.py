@@ -123,7 +123,10 @@ def categorize(values: Any) -> "pd.Categorical":
     if isinstance(values, list):
         values = pd.Series(values, dtype=object)
     if not isinstance(values, pd.Categorical):
-        return pd.Categorical(values)
+        try:
+            return pd.Categorical(values)
+        except TypeError:  # lists and dicts have no hash
+            return pd.Categorical(pd.Series(values).map(str, na_action="ignore"))
     return values.remove_unused_categories()
 
 

@@ -25,6 +25,8 @@ class Flows(NamedTuple):
 def carried_labels(source: Partition, target: Partition) -> Array:
     """Return for each node of the target its community in the source, or -1 if either has none."""
     rows = rows_among(target.nodes, source.nodes)
+    if not len(source.nodes):
+        return rows
     return np.where(
         (rows >= 0) & ~source.is_stray[rows] & ~target.is_stray, source.labels[rows], -1
     )

@@ -313,6 +313,8 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     def bridges(self) -> "pd.DataFrame":
         """Return the edges between communities: the heaviest first, and then those between hubs.
 
+        A pair has one row, with its whole weight. On a directed graph it follows an arc.
+
         >>> gs.communities(nx.barbell_graph(4, 0), 2).bridges()
            source  target  source_community  target_community  weight
         0       3       4                 0                 1     1.0

@@ -72,7 +72,9 @@ class Timeline(Tabular):
         columns = {}
         for time, found in zip(self.times, self.partitions, strict=True):
             rows = rows_among(self.nodes, found.nodes)
-            labels = np.ma.array(found.labels[rows], mask=(rows < 0) | found.is_stray[rows])
+            labels = np.ma.masked_less(
+                np.append(np.where(found.is_stray, -1, found.labels), -1)[rows], 0
+            )
             columns[time_text(time)] = labels.tolist()
         return columns
 
@@ -103,7 +105,7 @@ def time_text(time: Hashable) -> str:
 
 
 def _events(earlier: Partition, later: Partition, flows: Flows) -> Iterator[tuple[Any, ...]]:
-    least = np.log(max(len(earlier.nodes), len(later.nodes)))
+    least = np.log(max(len(earlier.nodes), len(later.nodes), 1))
 
     def sizeable(found: Partition) -> dict[int, list[int]]:
         return {own: [] for own in found.community_labels.tolist() if found.sizes[own] > least}

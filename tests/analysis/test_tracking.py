@@ -75,6 +75,29 @@ def test_a_table_with_times_is_its_snapshots(stamp, window, times, tmp_path):
         ]
 
 
+def test_named_times_come_in_their_own_order():
+    def times(names):
+        ends = {"source": list("abcd"), "target": list("bcda")}
+        return gs.track(pd.DataFrame(ends).assign(when=names), time="when").times
+
+    assert times(["w10", "w2", "w10", "w1"]) == ("w1", "w2", "w10")
+    assert times(pd.Categorical(list("xyxz"), list("zyx"), ordered=True)) == tuple("zyx")
+    with pytest.raises(gs.InputError, match="not clear"):
+        times(list("xyxz"))
+
+
+def test_an_empty_snapshot_is_an_absence():
+    found = gs.track([RING, nx.Graph(), RING])
+    assert found.events["event"].tolist() == ["death"] * 4 + ["birth"] * 4
+    assert found.to_pandas().loc[23].fillna(-1).tolist() == [3, -1, 3]
+    assert len(gs.plot.timeline(found).patches) == 8
+
+
+def test_ids_of_two_types_are_refused():
+    with pytest.raises(gs.InputError, match="node_type"):
+        gs.track([RING, nx.relabel_nodes(RING, str)])
+
+
 @pytest.mark.parametrize(
     ("when", "options", "message"),
     [

@@ -92,3 +92,12 @@ def test_a_summary_and_a_report_with_their_checks(tmp_path, monkeypatch, capfd):
     assert "rewired graphs" in err
     assert main(["report", KARATE, "--parts", "club", "--no-significance"]) == 0
     assert "<button>Officer</button>" in Path("report.html").read_text()
+
+
+def test_a_summary_leaves_out_missing_values_as_a_score_does(capfd):
+    college = [str(DATASETS / "college.csv"), "--nodes", str(DATASETS / "college_students.csv")]
+    tables = []
+    for command in (["summary", *college, "--parts", "major"], ["score", *college, "major"]):
+        assert main(command) == 0
+        tables.append(pd.read_csv(io.StringIO(capfd.readouterr().out)))
+    assert tables[0]["conductance"].max() == tables[1]["worst_conductance"][0]

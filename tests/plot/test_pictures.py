@@ -129,7 +129,7 @@ def test_extreme_sizes(graph):
 @pytest.mark.parametrize(
     "command",
     ["communities", "partition", "fiedler", "spectrum", "eigenmap", "embed", "score club", "info",
-     "coclusters", "hierarchy", "local 0 1", "layout", "summary", "compare club", "track"],
+     "coclusters", "hierarchy", "local 0 1", "layout", "summary", "compare club"],
 )  # fmt: skip
 def test_every_command_draws(command, tmp_path):
     name, *rest = command.split()
@@ -152,3 +152,11 @@ def test_notebooks_run_and_draw(path, tmp_path, monkeypatch):
     notebook = nbclient.execute(nbformat.read(path, 4), cwd=folder, timeout=300)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("image/png" in output.get("data", {}) for output in outputs)
+
+
+def test_labels_take_texts_and_colours_take_lists():
+    graph = nx.karate_club_graph()
+    nx.set_node_attributes(graph, {node: ["a", node % 2] for node in graph}, "tags")
+    assert [text.get_text() for text in drawn(graph, labels={0: "Hi"}).texts] == ["Hi"]
+    assert len(drawn(graph, labels=True).texts) == 34
+    assert legend_of(drawn(graph, color="tags"))[0] == "['a', 0] (17)"

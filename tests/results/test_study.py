@@ -101,3 +101,18 @@ def test_scores_leave_out_nodes_without_a_value():
 def test_the_summary_of_camps_counts_friends():
     graph = gs.as_graph([(0, 1, 2), (2, 3, 2), (0, 2, -1), (1, 3, -1)], signed=True)
     assert gs.communities(graph, 2).summary()["density"].tolist() == [2, 2]
+
+
+def test_dates_are_numbers():
+    days = pd.to_datetime(400 * BLOCKS + np.arange(400) % 100, unit="D")
+    table = gs.communities(PLANTED).explain(pd.DataFrame({"day": days.date, "stamp": days}))
+    assert table["score"].tolist() == [1, 1]
+
+
+def test_a_list_of_booleans_is_a_mask():
+    assert PLANTED.subgraph([node > 397 for node in PLANTED.nodes]).nodes == (398, 399)
+
+
+def test_bridges_follow_arcs():
+    arcs = nx.DiGraph(list(NOVEL.edges))
+    assert all(arcs.has_edge(*row[:2]) for row in gs.communities(arcs).bridges().to_numpy())

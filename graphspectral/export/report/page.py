@@ -20,6 +20,7 @@ from graphspectral.runtime.extras import import_extra
 _MOST_NODES, _MOST_EDGES = 100_000, 100_000
 _MOST_COMMUNITIES, _N_BRIDGES = 500, 30
 _MOST_TESTED_EDGES = 500_000
+_N_FIRST_SAMPLES, _PLAIN_Z = 4, 20  # by Student's t, such a lead has a chance under 1 in 1,000
 
 
 def write_report(scene: Scene, stability: bool, significance: bool | None, file: IO[bytes]) -> None:
@@ -76,12 +77,18 @@ def _verdict(found: Partition, significance: bool | None) -> str:
         return "Significance was not tested: rewiring would not keep the signs or the two modes."
     if not (graph.n_edges <= _MOST_TESTED_EDGES if significance is None else significance):
         return "Significance was not tested."
-    test = resampling.significance(graph, found)
-    verdict = "significant" if test.p_value < 0.05 else "not significant"
+    test = resampling.significance(graph, found, n_samples=_N_FIRST_SAMPLES)
+    is_significant, figures = True, f"z = {test.z_score:.0f}"
+    if not _PLAIN_Z < test.z_score < np.inf:
+        test = resampling.significance(graph, found)
+        is_significant, figures = (
+            test.p_value < 0.05,
+            f"z = {test.z_score:.1f}, p = {test.p_value:.2g}",
+        )
     return (
-        f"The communities are {verdict}: modularity {test.modularity:.3f}, against "
-        f"{test.rewired.mean():.3f} ± {test.rewired.std():.3f} on {len(test.rewired)} rewired "
-        f"graphs with the same degrees (z = {test.z_score:.1f}, p = {test.p_value:.2g})."
+        f"The communities are {'' if is_significant else 'not '}significant: modularity "
+        f"{test.modularity:.3f}, against {test.rewired.mean():.3f} ± {test.rewired.std():.3f} on "
+        f"{len(test.rewired)} rewired graphs with the same degrees ({figures})."
     )
 
 
