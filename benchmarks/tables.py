@@ -52,7 +52,9 @@ def table(rows):
         and (ratio := min((_ratio(ours, own) for own in others if not own["remark"]), default=1))
         < 1
     ]
-    ending = [f"\nThe best peer's ratio in each case that it wins: {'; '.join(wins)}."] * bool(wins)
+    ending = [f"\nEach case in which another is faster, with the ratio: {'; '.join(wins)}."] * bool(
+        wins
+    )
     return "\n".join([_HEADER, *lines, *ending])
 
 

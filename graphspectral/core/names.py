@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 from unicodedata import normalize
 
 import numpy as np
@@ -43,7 +43,7 @@ def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Arra
         if hasattr(nodes, method) and not isinstance(nodes, np.ndarray):
             nodes = getattr(nodes, method)()
     is_one = not isinstance(nodes, Iterable) or (isinstance(nodes, str) and nodes in positions)
-    nodes = [nodes] if is_one else list(nodes)
+    nodes = list(cast(Any, [nodes] if is_one else nodes))
     if nodes and hasattr(type(nodes[0]), "detach"):
         nodes = list(map(unwrapped, nodes))
     try:

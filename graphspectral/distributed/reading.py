@@ -156,5 +156,5 @@ def _part(edges: Edges, is_text: bool) -> Part:
     kind = "text" if is_text else types.pop().__name__, description.weight, bool(np.all(undirected))
     loops = sources == targets
     facts = Facts(kind, len(sources), int(np.count_nonzero(weights[loops])), span)
-    nodes = np.array(ids, id_type([span]))
+    nodes: Any = np.array(ids, id_type([span]))
     return Part(nodes, sources.astype(np.int32), targets.astype(np.int32), weights * ~loops, facts)
