@@ -60,7 +60,7 @@ def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Arra
 
 
 def _masked(mask: Any, positions: Mapping[Hashable, int]) -> Array:
-    if hasattr(mask, "index"):
+    if hasattr(mask, "iloc"):
         return locate(mask.index[mask].tolist(), positions)
     if (marks := np.array(mask.tolist())).shape != (len(positions),):
         raise InputError(f"a mask needs one entry for each of the {len(positions):,} nodes")

@@ -77,9 +77,9 @@ def _attributes(
 
     for name, column in columns.items():
         column = pd.Series(column, dtype=object).reset_index(drop=True)
-        is_known = (column.notna() & ~column.map(lambda v: isinstance(v, str) and not v)).to_numpy(
-            bool
-        ) & ~is_stray
+        is_known = column.notna().to_numpy() & ~is_stray
+        if pd.api.types.infer_dtype(column) == "string":
+            is_known &= column.ne("").to_numpy()
         column, own = column[is_known].infer_objects(), labels[is_known]
         if column.dtype == object and as_numbers(column) is None:  # perhaps with lists
             column = column.map(str)

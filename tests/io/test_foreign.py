@@ -35,7 +35,11 @@ class Tensor:
     def tolist(self):
         return self.values.tolist()
 
-    item = tolist
+    item = index = tolist
+
+    @property
+    def dtype(self):
+        return f"torch.{self.values.dtype}"
 
 
 @pytest.mark.parametrize(
@@ -125,7 +129,7 @@ def test_the_fields_of_a_data_object():
 
 def test_masks_and_wrapped_scalars_pick_nodes():
     found, mask = gs.embed(KARATE, 4), np.arange(34) % 10 == 3
-    for picked in (mask, pd.Series(mask), list(map(Tensor, [3, 13, 23, 33]))):
+    for picked in (mask, Tensor(mask), pd.Series(mask), list(map(Tensor, [3, 13, 23, 33]))):
         np.testing.assert_array_equal(found.rows(picked), found.vectors[mask])
     assert gs.compare(Tensor(mask), mask).ami == 1
     with pytest.raises(gs.InputError, match="one entry for each of the 34"):
