@@ -65,6 +65,20 @@ rows = enumerate(zip(*(level.membership for level in levels)))""",
     + """
 labels = dict(map(int, line.split(",")[:2]) for line in list(open(parts))[1:])
 rows = [("modularity", graph.modularity([labels[node] for node in range(graph.vcount())]))]""",
+    "igraph subgraphs": IGRAPH
+    + """
+parts = graph.community_leiden("modularity").subgraphs()
+rows = enumerate((part.vcount(), part.density()) for part in parts)""",
+    "igraph comparison": IGRAPH
+    + """
+labels = dict(map(int, line.split(",")[:2]) for line in list(open(parts))[1:])
+given = [labels[node] for node in range(graph.vcount())]
+rows = [("nmi", igraph.compare_communities(given, graph.community_leiden("modularity"), "nmi"))]""",
+    "igraph DrL": IGRAPH + "rows = enumerate(graph.layout_drl())",
+    "NetworKit PLM, twice": NETWORKIT
+    + """
+graphs = graph, nk.graphio.EdgeListReader(' ', 0).read(path)
+rows = zip(*(nk.community.PLM(own).run().getPartition().getVector() for own in graphs))""",
     "igraph counts": IGRAPH
     + "rows = enumerate([graph.ecount(), len(graph.connected_components())])",
 }
@@ -80,12 +94,19 @@ COMMANDS = {
     "local": (["0"], "NetworKit Nibble"),
     "score": ([PARTS], "igraph modularity"),
     "info": ([], "igraph counts"),
+    "summary": ([], "igraph subgraphs"),
+    "compare": ([PARTS], "igraph comparison"),
+    "layout": ([], "igraph DrL"),
+    "track": ([], "NetworKit PLM, twice"),
+    "report": ([], "igraph DrL"),
 }
 
 
 def processes(name, path, command, options, peer):
+    paths = [path] * (2 if command == "track" else 1)
+    out = OUT.with_suffix(".html") if command == "report" else OUT
     arguments = {
-        OURS: ["-m", "graphspectral", command, path, *options, "-o", OUT],
+        OURS: ["-m", "graphspectral", command, *paths, *options, "-o", out],
         peer: ["-c", FRAME.format(SCRIPTS[peer]), path, OUT, PARTS],
     }
 
@@ -100,7 +121,7 @@ def main_job(n_edges, peer, name):
 
 
 def each_command(command, size, name):
-    if command == "score":
+    if command in ("score", "compare"):
         gs.write(gs.communities(families.load(doors.FAMILY, size)), PARTS)
     return processes(name, doors.edge_file(size), command, *COMMANDS[command])
 

@@ -1,5 +1,8 @@
 """Other libraries' ways to divide a graph. Each prepares its input and returns the call to time."""
 
+import os
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,6 +15,17 @@ from sklearn.cluster import spectral_clustering
 from benchmarks import graphs
 
 SKLEARN_SOLVERS = ["lobpcg", "amg", "arpack"]
+_KAMINPAR = """
+import array, sys, kaminpar
+graph = kaminpar.load_graph(sys.argv[1], kaminpar.GraphFileFormat.METIS)
+print(flush=True)
+for seed in sys.stdin:
+    kaminpar.reseed(int(seed))
+    solver = kaminpar.KaMinPar(2, kaminpar.default_context())
+    labels = solver.compute_partition(graph, int(sys.argv[2]), float(sys.argv[3]))
+    sys.stdout.buffer.write(array.array("i", labels))
+    sys.stdout.flush()
+"""
 
 
 def sklearn(graph, k, solver, rounding="cluster_qr"):
@@ -58,9 +72,10 @@ def metis(graph, k, imbalance=None):
 
 
 def kaminpar_cut(graph, k, imbalance=None):
-    """KaMinPar loads only files, so the graph goes through one in METIS's format."""
-    import kaminpar
+    """KaMinPar loads only files, so the graph goes through one in METIS's format.
 
+    It has no wheel for the latest Pythons, so it runs in the one that KAMINPAR_PYTHON names.
+    """
     matrix, rows = graph.adjacency, [f"{graph.n_nodes} {graph.n_edges} 11"]
     weights = np.ceil((10 if graph.weight else 1) * matrix.data).astype(int)
     entries = np.split(np.column_stack([matrix.indices + 1, weights]), matrix.indptr[1:-1])
@@ -68,11 +83,13 @@ def kaminpar_cut(graph, k, imbalance=None):
         rows.append(" ".join(map(str, [degree, *row.ravel().tolist()])))
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "graph")).write_text("\n".join(rows) + "\n")
-        native = kaminpar.load_graph(str(path), kaminpar.GraphFileFormat.METIS)
+        python = os.environ.get("KAMINPAR_PYTHON", sys.executable)
+        command = [python, "-c", _KAMINPAR, path, str(k), str(imbalance or 0.03)]
+        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        child.stdout.readline()
 
     def call(seed):
-        kaminpar.reseed(seed)
-        solver = kaminpar.KaMinPar(2, kaminpar.default_context())
-        return solver.compute_partition(native, k, imbalance or 0.03)
+        os.write(child.stdin.fileno(), f"{seed}\n".encode())
+        return np.frombuffer(child.stdout.read(4 * graph.n_nodes), np.int32)
 
     return call
