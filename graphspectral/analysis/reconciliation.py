@@ -9,8 +9,10 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from graphspectral.blockmodel.placement import place_keeping
-from graphspectral.core.arrays import Array
-from graphspectral.core.numbering import indicator, renumber, rows_by_label
+from graphspectral.core.arrays import Array, as_csr
+from graphspectral.core.numbering import indicator, renumber
+from graphspectral.core.subgraphs import subgraph
+from graphspectral.multilevel.coarsening import weights_between
 from graphspectral.multilevel.placing import extend_labels
 from graphspectral.results.lineage import carried_labels, flows_between
 from graphspectral.results.partition import Partition, make_partition
@@ -27,17 +29,11 @@ def with_borders_of(source: Partition, target: Partition) -> Partition:
     flows, known = flows_between(source, target), carried_labels(source, target)
     olds, news = flows.earlier[flows.is_descent], flows.later[flows.is_descent]
     graph, labels, n_labels = target.graph, target.labels.copy(), len(target)
-    before = _between(source.graph.adjacency, source.labels, len(source))
-    members, is_free = rows_by_label(target.labels, len(target)), np.zeros(len(labels), bool)
-    for union in np.flatnonzero(np.bincount(news) > 1).tolist():
-        parts, rows = np.sort(olds[news == union]), members[union]
-        seen = rows[np.isin(known[rows], parts)]
-        own, adjacency = np.searchsorted(parts, known[seen]), graph.adjacency[seen][:, seen]
-        count, pieces = _pieces(before[parts][:, parts].toarray(), adjacency, own)
-        if count > 1:
-            labels[rows], is_free[rows] = -1, True
-            labels[seen] = np.where(pieces[own] > 0, n_labels + pieces[own] - 1, union)
-            n_labels += count - 1
+    is_free = np.zeros(len(labels), bool)
+    if (is_united := np.bincount(news)[news] > 1).any():
+        pieces, is_free = _restored(source, target, known, olds[is_united], news[is_united])
+        labels[is_free] = np.where(pieces >= 0, n_labels + pieces, -1)[is_free]
+        n_labels += len(olds)
     if len(heirless := np.setdiff1d(source.community_labels, olds)):
         is_kept = np.isin(known, heirless[_are_cohesive(source, target, known)[heirless]])
         labels[is_kept], is_free[is_kept] = n_labels + known[is_kept], True
@@ -49,14 +45,31 @@ def with_borders_of(source: Partition, target: Partition) -> Partition:
     return make_partition(graph, placed, target.is_stray, selection=target.selection)
 
 
-def _pieces(before: Array, adjacency: sp.csr_array, own: Array) -> tuple[int, Array]:
-    """Join the parts whose border is no better than chance, or has lost half of its contrast."""
-    contrasts = _contrasts(_between(adjacency, own, len(before)).toarray())
-    counts = _between(sp.csr_array(adjacency > 0, dtype=float), own, len(before)).toarray()
-    n_edges = counts + (counts.diagonal() + counts.diagonal()[:, None]) / 2
-    holds = contrasts * np.sqrt(n_edges) >= _LEAST_Z
-    holds &= contrasts >= _LEAST_KEPT_CONTRAST * _contrasts(before)
-    return connected_components(~holds, directed=False)
+def _restored(
+    source: Partition, target: Partition, known: Array, olds: Array, news: Array
+) -> tuple[Array, Array]:
+    """Return each node's piece or -1, and mark those whose community falls into several pieces.
+
+    A part is what an old community gave to a new one. Parts stay one piece if their border is no
+    better than chance, or has lost half of its contrast.
+    """
+    numbers = sp.csr_array(
+        (np.arange(len(olds)) + 1, (olds + 1, news)), (len(source) + 1, len(target))
+    )
+    parts, unions = numbers[known + 1, target.labels] - 1, indicator(news, len(target))
+    seen, pairs = np.flatnonzero(parts >= 0), sp.triu(unions @ unions.T, 1)
+    inside, (one, two) = subgraph(target.graph.csr, seen, constraints=target.labels), pairs.coords
+    bare = as_csr(inside.indptr, inside.indices, np.ones(len(inside.indices)), is_even=True)
+    weights, counts = (weights_between(view, parts[seen], len(olds)) for view in (inside, bare))
+    before = weights_between(source.graph.csr, source.labels, len(source))
+
+    contrasts, inner = _contrasts(weights, one, two), counts.diagonal()
+    holds = contrasts * np.sqrt(counts[one, two] + (inner[one] + inner[two]) / 2) >= _LEAST_Z
+    holds &= contrasts >= _LEAST_KEPT_CONTRAST * _contrasts(before, olds[one], olds[two])
+    joined = sp.csr_array((pairs.data[~holds], (one[~holds], two[~holds])), pairs.shape)
+    pieces = connected_components(joined, directed=False)[1]
+    is_split = np.bincount(news[one], pieces[one] != pieces[two], len(target)) > 0
+    return np.append(pieces, -1)[parts], is_split[target.labels]
 
 
 def _are_cohesive(source: Partition, target: Partition, known: Array) -> Array:
@@ -71,13 +84,7 @@ def _are_cohesive(source: Partition, target: Partition, known: Array) -> Array:
     return (2 * left > sizes) & (now > _LEAST_KEPT_CONTRAST * abs(before))
 
 
-def _between(adjacency: sp.csr_array, labels: Array, count: int) -> sp.csr_array:
-    members = indicator(labels, count)
-    return sp.csr_array(members.T @ (adjacency @ members))
-
-
-def _contrasts(weights: Array) -> Array:
-    """Return the assortativity of each pair of parts on its own: 0 if mixed, and 1 if apart."""
-    volumes = weights + weights.diagonal()[:, None]
-    shares = np.divide(weights, volumes, out=np.ones_like(weights), where=volumes > 0)
-    return np.asarray(1 - shares - shares.T)
+def _contrasts(weights: sp.csr_array, one: Array, two: Array) -> Array:
+    """Return the assortativity of pairs of parts on their own: 0 if mixed, and 1 if apart."""
+    between, inner = weights[one, two], weights.diagonal()
+    return np.asarray(sum(share(inner[end], inner[end] + between) for end in (one, two))) - 1

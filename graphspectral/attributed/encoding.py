@@ -16,7 +16,7 @@ from graphspectral.rounding.rotation import unit_rows
 from graphspectral.runtime.errors import InputError, listing
 from graphspectral.runtime.threads import in_parallel
 
-MOST_COLUMNS = 128
+_MOST_COLUMNS = 128
 _MOST_SAMPLED = 50_000
 _LEAST_WORDS = 20  # fewer columns are measurements, however many zeros they hold
 
@@ -82,8 +82,8 @@ def encode(features: Any, rng: np.random.Generator) -> tuple[Encoding, Array]:
         raise InputError("the features hold no number, and no category that two nodes share")
     sample, axes = _sample(matrix if is_known.all() else matrix[is_known]), None
     centre = np.asarray(sample.mean(axis=0), np.float32)
-    if matrix.shape[1] > MOST_COLUMNS and (sample.min() or sample.max()):
-        axes = leading_axes(sample, MOST_COLUMNS, rng)
+    if matrix.shape[1] > _MOST_COLUMNS and (sample.min() or sample.max()):
+        axes = leading_axes(sample, _MOST_COLUMNS, rng)
         centre = centre @ axes
     encoding = replace(encoding, axes=axes, centre=centre)
     return encoding, encoding._reduced(matrix, is_known)

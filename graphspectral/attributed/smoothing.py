@@ -34,7 +34,7 @@ class Walk:
         """Apply personalized PageRank's filter, (1 − reach) / (1 − reach · μ). A node that it does
         not reach takes the row of the nearest one that it does.
         """
-        smooth = self._filtered(rows, _pagerank_steps(reach))
+        smooth = self._filtered(rows, pagerank_steps(reach))
         is_reached = np.einsum("ij,ij->i", smooth, smooth) > 0
         if len(far := np.flatnonzero(~is_reached & (self._graph.degrees > 0))):
             nearest = nearest_marked(self._graph.csr, is_reached)[far]
@@ -51,7 +51,7 @@ class Walk:
         return operator.recur(block, spare, steps)[0][:, : rows.shape[1]]
 
 
-def _pagerank_steps(reach: float) -> Array:
+def pagerank_steps(reach: float) -> Array:
     """Return a polynomial that is near the filter, and 1 at λ = 0, as its quadratic factors.
 
     Chebyshev interpolation needs under half the products of the power series. Its roots are complex

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.blockmodel.propagation import propagate
-from graphspectral.core.arrays import Array, as_csr
+from graphspectral.core.arrays import Array, csr_of
 from graphspectral.core.components import find_components, nearest_marked
 from graphspectral.core.graph import Graph
 from graphspectral.core.numbering import indicator, renumber
@@ -69,7 +69,7 @@ def _joined_by_labels(components: Array, labels: Array) -> Array:
     """Count components that share a label, as the parts of a cut may, as one."""
     shared = indicator(components, components.max() + 1).T @ indicator(labels, labels.max() + 1)
     both = sp.block_array([[None, shared], [shared.T, None]], format="csr")
-    return find_components(as_csr(both.indptr, both.indices, both.data)).labels[components]
+    return find_components(csr_of(both)).labels[components]
 
 
 def place_keeping(graph: Graph, labels: Array, is_free: Array | None = None) -> Placement:

@@ -11,6 +11,7 @@ from graphspectral.builders.neighbours import (
     EUCLIDEAN,
     centred,
     nearest_neighbours,
+    neighbour_index,
     refusing_bad_input,
 )
 from graphspectral.core.arrays import Array, Nodes
@@ -33,7 +34,7 @@ Weights = Literal["local", "heat", "binary"]
 Kernel = Literal["rbf", "polynomial", "sigmoid", "cosine"]
 
 N_NEIGHBORS = 10
-LEAST_WEIGHT = 1e-8
+_LEAST_WEIGHT = 1e-8
 """No neighbour weighs less, so that an outlier stays attached."""
 _BEYOND_COPIES = 1e-3  # for the other edges of a row whose nearest neighbours are all its copies
 _MEDIAN_SAMPLE = 1000
@@ -87,7 +88,7 @@ def knn_graph(
     """
     check_choice("weights", weights, ("local", "heat", "binary"))
     n_neighbors = check_count("n_neighbors", n_neighbors)
-    points, nodes = as_points(X)
+    points, nodes = _as_points(X)
     distinct, owners = _distinct_rows(points)
     distances, indices = nearest_neighbours(
         points[distinct], n_neighbors, metric, approximate, rng, n_jobs
@@ -100,7 +101,7 @@ def knn_graph(
         if weights == "heat":
             scales[:] = np.median(scales)
         exponents = (distances / scales[:, None]) * (distances / scales[indices])
-        values = np.maximum(np.exp(-2 * exponents), LEAST_WEIGHT)
+        values = np.maximum(np.exp(-2 * exponents), _LEAST_WEIGHT)
         if len(distinct) <= n_neighbors:  # all would be neighbours, however far apart
             values[np.bincount(owners) > n_neighbors] *= _BEYOND_COPIES
     steps = np.arange(len(distinct) + 1) * distances.shape[1]
@@ -143,14 +144,12 @@ def radius_graph(
     >>> gs.radius_graph([[0.0], [1.0], [9.0]], 2)
     <Graph: 3 nodes, 1 edge, unweighted>
     """
-    from sklearn.neighbors import NearestNeighbors
-
-    points, nodes = as_points(X)
+    points, nodes = _as_points(X)
     radius = check_number("radius", radius)
     if metric in EUCLIDEAN and not sp.issparse(points):
         points = centred(points)
     with refusing_bad_input():
-        search = NearestNeighbors(radius=radius, metric=metric, n_jobs=n_jobs).fit(points)
+        search = neighbour_index(points, metric, radius=radius, n_jobs=n_jobs)
         probes = points[:: 1 + len(nodes) // 50]
         n_links = search.radius_neighbors_graph(probes).nnz / probes.shape[0] * len(nodes)
         check_fits(60 * n_links, "this radius", "lower it, or use knn_graph")
@@ -198,11 +197,11 @@ def kernel_graph(
     from sklearn.metrics.pairwise import pairwise_kernels
 
     check_choice("kernel", kernel, ("rbf", "polynomial", "sigmoid", "cosine"))
-    points, nodes = as_points(X)
+    points, nodes = _as_points(X)
     check_fits(48 * len(nodes) ** 2, f"a kernel on {len(nodes):,} rows", "use knn_graph")
     if kernel == "rbf" and not sp.issparse(points):
         points = centred(points)
-    gamma = 1 / _median_squared_distance(points) if gamma is None else check_number("gamma", gamma)
+    gamma = usual_gamma(points, kernel) if gamma is None else check_number("gamma", gamma)
     options = {"gamma": gamma, "degree": degree, "coef0": coef0}
     with refusing_bad_input():
         values = pairwise_kernels(points, metric=kernel, filter_params=True, **options)
@@ -235,7 +234,7 @@ def image_graph(image: Any) -> Graph:
     if pixels.ndim not in (2, 3) or not pixels.size:
         raise InputError(f"an image must be height × width (× channels), not {pixels.shape}")
     numbers = np.arange(pixels.shape[0] * pixels.shape[1]).reshape(pixels.shape[:2])
-    colours = as_points(pixels.reshape(numbers.size, -1))[0]
+    colours = _as_points(pixels.reshape(numbers.size, -1))[0]
     sources = np.append(numbers[:, :-1], numbers[:-1])
     targets = np.append(numbers[:, 1:], numbers[1:])
     squares = ((colours[sources] - colours[targets]) ** 2).sum(axis=1, dtype=float)
@@ -245,7 +244,7 @@ def image_graph(image: Any) -> Graph:
     return _graph(edges + edges.T, range(numbers.size), "colour similarity")
 
 
-def as_points(X: Any) -> tuple[Any, Nodes]:
+def _as_points(X: Any) -> tuple[Any, Nodes]:
     """Return finite float rows, and their names: a DataFrame's index, or else their numbers."""
     from sklearn.utils import check_array
 
@@ -289,12 +288,19 @@ def _with_copies(matrix: sp.csr_array, distinct: Array, owners: Array) -> sp.csr
     return links.maximum(links.T)
 
 
-def _median_squared_distance(points: Any) -> float:
-    from sklearn.metrics import euclidean_distances
+def usual_gamma(points: Any, kernel: str) -> float:
+    """Return 1 / the median distance that a kernel decays with; for most, the squared one."""
+    from sklearn.metrics import pairwise
 
-    squares = euclidean_distances(points[:: 1 + points.shape[0] // _MEDIAN_SAMPLE], squared=True)
-    apart = squares[squares > 1e-12 * squares.max()]
-    return float(np.median(apart)) if len(apart) else 1.0
+    sample = points[:: 1 + points.shape[0] // _MEDIAN_SAMPLE]
+    if kernel == "chi2":
+        distances = -pairwise.additive_chi2_kernel(sample)
+    elif kernel == "laplacian":
+        distances = pairwise.manhattan_distances(sample)
+    else:
+        distances = pairwise.euclidean_distances(sample, squared=True)
+    apart = distances[distances > 1e-12 * distances.max()]
+    return 1 / float(np.median(apart)) if len(apart) else 1.0
 
 
 def _graph(matrix: Any, nodes: Nodes, weight: str | None) -> Graph:

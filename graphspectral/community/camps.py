@@ -1,12 +1,11 @@
 """Camps in a signed graph: friends inside, and enemies across."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from graphspectral.blockmodel.counts import counts_of
 from graphspectral.community.modular import climb_modularity, maximize_modularity
 from graphspectral.community.subdivision import split_at_gaps
-from graphspectral.core.arrays import Array, as_csr
+from graphspectral.core.arrays import Array, csr_of, matrix_of
 from graphspectral.core.components import find_components, two_colouring
 from graphspectral.core.pieces import connected_pieces
 from graphspectral.linalg.operator import REGULARIZATION, Laplacian
@@ -49,11 +48,9 @@ def choose_camps(level: Level, rng: np.random.Generator, start: Array | None = N
         if start is None
         else climb_modularity(level, 0, rng, start)
     )
-    indptr, indices, weights, _ = level.graph
-    friends = sp.csr_array(
-        (np.maximum(weights, 0), indices.astype(np.int32), indptr.copy()), (level.size,) * 2
-    )
+    friends = matrix_of(level.graph).copy()
+    friends.data[friends.data < 0] = 0
     friends.eliminate_zeros()
-    graph = as_csr(friends.indptr, friends.indices, friends.data)
+    graph = csr_of(friends)
     camps = connected_pieces(graph, camps)
     return split_at_gaps(counts_of(finest_level(graph)), camps, graph, np.arange(level.size), rng)

@@ -8,10 +8,9 @@ import heapq
 import math
 
 import numpy as np
-import scipy.sparse as sp
 
 from graphspectral.community.modular import search_modularity
-from graphspectral.core.arrays import Array, Csr, as_csr
+from graphspectral.core.arrays import Array, Csr, as_csr, csr_of, matrix_of
 from graphspectral.core.components import find_components
 from graphspectral.core.numbering import renumber, rows_by_label
 from graphspectral.core.pieces import connected_pieces
@@ -57,13 +56,11 @@ def _strongest_edges(graph: Csr) -> Csr:
     if len(indices) <= 2 * _N_NEIGHBORS * graph.size or weights.min() == weights.max():
         return graph
     least = [np.sort(row)[-_N_NEIGHBORS:][0] for row in np.split(weights, indptr[1:-1])]
-    is_kept = weights >= np.repeat(least, np.diff(indptr))
-    kept = sp.csr_array(
-        (weights * is_kept, indices.astype(np.int32), indptr.copy()), (graph.size,) * 2
-    )
+    kept = matrix_of(graph).copy()
+    kept.data[weights < np.repeat(least, np.diff(indptr))] = 0
     kept.eliminate_zeros()
     kept = kept.maximum(kept.T)
-    return as_csr(kept.indptr, kept.indices, kept.data)
+    return csr_of(kept)
 
 
 def _between_bottlenecks(graph: Csr, rng: np.random.Generator) -> Array:

@@ -1,7 +1,6 @@
 """The search for communities, on a graph whose nodes are groups of a far larger one's."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from graphspectral.blockmodel.counts import Counts
 from graphspectral.community.fitting import explaining_components, fit_communities
@@ -9,7 +8,7 @@ from graphspectral.community.scope import Scope, are_sizeable, heaviest
 from graphspectral.community.search import propose
 from graphspectral.community.spectral_start import Recipe
 from graphspectral.community.subdivision import split_at_gaps
-from graphspectral.core.arrays import Array
+from graphspectral.core.arrays import Array, matrix_of
 from graphspectral.core.graph import Graph
 from graphspectral.core.numbering import renumber
 from graphspectral.runtime.errors import check_count
@@ -24,10 +23,7 @@ def divide_groups(
     """Return each group's label, each label's component, and the number of communities, whose
     labels come before the strays'.
     """
-    (indptr, indices, weights, _), size = counts.level.graph, counts.level.size
-    graph = Graph(
-        sp.csr_array((weights, indices.view(np.int32), indptr), (size, size)), range(size)
-    )
+    graph = Graph(matrix_of(counts.level.graph), range(counts.level.size))
     components = graph.components.labels
     is_main = are_sizeable(np.bincount(components, counts.sizes))
     if not is_main.any() or k == 1:
@@ -38,8 +34,8 @@ def divide_groups(
         coarse, owners, labels = proposal[:3]
         labels = split_at_gaps(coarse, labels, scope.level.graph, owners, rng, _LEAST_GAP)[owners]
     else:
-        if scope.n_components > 1:
-            is_main[is_main] = explaining_components(scope, proposal, k)
+        if scope.n_components > 1 and not (kept := explaining_components(scope, proposal, k)).all():
+            is_main[is_main] = kept
             scope = _scope(graph, counts, is_main)
             proposal = propose(scope.counts, rng)
         check_count("k", k, scope.level.size, "on a cluster, the graph falls into no more groups")

@@ -4,9 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from graphspectral.community.core_groups import (
-    core_groups,
-)
+from graphspectral.community.core_groups import core_groups
 from graphspectral.core.arrays import Array
 from graphspectral.core.numbering import renumber
 from graphspectral.core.pieces import connected_pieces

@@ -13,7 +13,7 @@ import scipy.sparse as sp
 
 from graphspectral.builders.rewiring import rewire
 from graphspectral.community.modular import search_modularity
-from graphspectral.core.arrays import Array, as_csr
+from graphspectral.core.arrays import Array, csr_of, matrix_of
 from graphspectral.core.components import find_components
 from graphspectral.core.numbering import renumber
 from graphspectral.core.pieces import connected_pieces
@@ -63,12 +63,10 @@ def beyond_rewirings(level: Level, members: Array, rng: np.random.Generator) -> 
 
 
 def _rewirings(level: Level, rng: np.random.Generator) -> Iterator[Level]:
-    indptr, indices, weights, _ = level.graph
-    edges = sp.triu(sp.csr_array((weights, indices.view(np.int32), indptr), (level.size,) * 2))
+    edges = sp.triu(matrix_of(level.graph))
     for _ in range(np.clip(_REWIRED_EDGES // level.n_edges, 1, _N_REWIRINGS)):
         half = sp.csr_array((edges.data, rewire(edges.row, edges.col, rng)), edges.shape)
-        whole = half + half.T
-        yield finest_level(as_csr(whole.indptr, whole.indices, whole.data))
+        yield finest_level(csr_of(half + half.T))
 
 
 def _lead(score: float, rewired: Iterator[float]) -> tuple[float, float]:

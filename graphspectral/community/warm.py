@@ -17,7 +17,7 @@ from graphspectral.community.spectral_start import Recipe
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import rows_among
-from graphspectral.core.numbering import number_pairs, renumber
+from graphspectral.core.numbering import overlaps, renumber
 from graphspectral.core.pieces import connected_pieces
 from graphspectral.multilevel.batches import visiting_order
 from graphspectral.multilevel.coarsening import contract
@@ -26,6 +26,7 @@ from graphspectral.multilevel.merging import exactly_k
 from graphspectral.multilevel.moves import improve
 from graphspectral.multilevel.objectives import Objective, modularity_objective
 from graphspectral.multilevel.placing import extend_labels
+from graphspectral.results.lineage import carried_labels
 from graphspectral.results.partition import Partition, make_partition
 from graphspectral.runtime.errors import InputError
 from graphspectral.scores.totals import outward_weights
@@ -85,8 +86,7 @@ def numbered_like(found: Partition, earlier: Partition) -> Partition:
     """Give communities that were found afresh the numbers of the earlier ones that they match."""
     if not isinstance(earlier, Partition):
         raise InputError("start must be a Partition")
-    rows = rows_among(found.nodes, earlier.nodes)
-    known = np.where((rows >= 0) & ~earlier.is_stray[rows], earlier.labels[rows], -1)
+    known = carried_labels(earlier, found)
     if known.max() < 0:
         raise InputError("no node is in a community of `start`; do the names match?")
     return found.renumbered(_inherited_numbers(found, known))
@@ -103,17 +103,9 @@ def _can_keep_k(scope: Scope, earlier: Partition, k: int) -> bool:
 
 def _homes(known: Array, components: Array) -> Array:
     """Mark each component that holds the most nodes of some community."""
-    labels, holders = _overlaps(known, components)
+    labels, holders, _ = overlaps(known, components)
     homes = holders[np.unique(labels, return_index=True)[1]]
     return np.bincount(homes, minlength=components.max() + 1) > 0
-
-
-def _overlaps(known: Array, others: Array) -> tuple[Array, Array]:
-    """Return the pairs of an earlier label and another one that share nodes, the most first."""
-    rows = np.flatnonzero(known >= 0)
-    cells, firsts = number_pairs(known[rows], others[rows])
-    firsts = rows[firsts[np.argsort(-np.bincount(cells), kind="stable")]]
-    return known[firsts], others[firsts]
 
 
 def _movable_groups(scope: Scope, labels: Array, changes: Array, rng: np.random.Generator) -> Array:
@@ -181,7 +173,7 @@ def _inherited_numbers(found: Partition, known: Array) -> Array:
     count, numbers = found.n_communities, np.arange(len(found))
     heirs: dict[int, int] = {}
     taken = set()
-    for old, new in zip(*(side.tolist() for side in _overlaps(known, found.labels)), strict=True):
+    for old, new in np.column_stack(overlaps(known, found.labels)[:2]).tolist():
         if new < count and new not in heirs and old not in taken:
             heirs[new] = old
             taken.add(old)

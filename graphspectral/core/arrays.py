@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 from numpy.typing import NDArray
 
 type Array = NDArray[Any]
@@ -36,6 +37,19 @@ def as_csr(indptr: Array, indices: Array, weights: Array, is_even: bool = False)
         frozen(np.ascontiguousarray(weights, np.float64)),
         bool(is_even),
     )
+
+
+def csr_of(matrix: sp.csr_array) -> Csr:
+    """Return a SciPy matrix as kernels take it."""
+    return as_csr(matrix.indptr, matrix.indices, matrix.data)
+
+
+def matrix_of(graph: Csr) -> sp.csr_array:
+    """Return a read-only SciPy matrix on the same entries."""
+    indptr, indices, weights, _ = graph
+    if len(indices) < 2**31:  # or SciPy would widen the indices too
+        indptr = indptr.astype(np.int32)
+    return sp.csr_array((weights, indices.view(np.int32), indptr), (graph.size, graph.size))
 
 
 def frozen(array: Array) -> Array:

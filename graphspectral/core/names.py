@@ -29,23 +29,15 @@ def unwrapped(value: Any) -> Any:
 def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Array:
     """Return the positions of the nodes, refusing one that the graph lacks.
 
-    An array of booleans is a mask over all the nodes, and a Series of them one over its index.
+    Booleans are a mask over all the nodes, and a Series of them one over its index.
     """
-    if (
-        isinstance(nodes, list)
-        and len(nodes) > 2
-        and all(isinstance(n, bool | np.bool_) for n in nodes)
-    ):
-        nodes = np.array(nodes)
-    if "bool" in str(getattr(nodes, "dtype", "")).lower():
-        return _masked(nodes, positions)
-    for method in ("tolist", "to_pylist"):  # the items of a tensor or an Arrow array are wrapped
-        if hasattr(nodes, method) and not isinstance(nodes, np.ndarray):
-            nodes = getattr(nodes, method)()
-    is_one = not isinstance(nodes, Iterable) or (isinstance(nodes, str) and nodes in positions)
-    nodes = list(cast(Any, [nodes] if is_one else nodes))
-    if nodes and hasattr(type(nodes[0]), "detach"):
-        nodes = list(map(unwrapped, nodes))
+    if hasattr(nodes, "iloc") and str(getattr(nodes, "dtype", "")).startswith("bool"):
+        nodes = cast(Any, nodes).index[nodes]
+    nodes = _listed(nodes, positions)
+    if nodes and all(map(_is_flag, nodes)) and not any(map(_is_flag, positions)):
+        if len(nodes) != len(positions):
+            raise InputError(f"a mask needs one entry for each of the {len(positions):,} nodes")
+        return np.flatnonzero(np.array(nodes))
     try:
         return np.fromiter(map(positions.__getitem__, nodes), np.int64)
     except TypeError as error:
@@ -59,12 +51,17 @@ def locate(nodes: Iterable[Hashable], positions: Mapping[Hashable, int]) -> Arra
         raise InputError(f"the graph has no node {brief(node)}{hint}") from None
 
 
-def _masked(mask: Any, positions: Mapping[Hashable, int]) -> Array:
-    if hasattr(mask, "iloc"):
-        return locate(mask.index[mask].tolist(), positions)
-    if (marks := np.array(mask.tolist())).shape != (len(positions),):
-        raise InputError(f"a mask needs one entry for each of the {len(positions):,} nodes")
-    return np.flatnonzero(marks)
+def _listed(nodes: Any, positions: Mapping[Hashable, int]) -> list[Any]:
+    for method in ("tolist", "to_pylist"):  # the items of a tensor or an Arrow array are wrapped
+        if hasattr(nodes, method) and not isinstance(nodes, np.ndarray):
+            nodes = getattr(nodes, method)()
+    is_one = not isinstance(nodes, Iterable) or (isinstance(nodes, str) and nodes in positions)
+    nodes = [nodes] if is_one else list(nodes)
+    return list(map(unwrapped, nodes)) if nodes and hasattr(type(nodes[0]), "detach") else nodes
+
+
+def _is_flag(value: Any) -> bool:
+    return isinstance(value, bool | np.bool_)
 
 
 def check_distinct(ids: list[Any], where: str) -> None:

@@ -41,6 +41,17 @@ def number_pairs(first: Array, second: Array) -> tuple[Array, Array]:
     return number_keys(keys.view(np.uint64))
 
 
+def overlaps(first: Array, second: Array) -> tuple[Array, Array, Array]:
+    """Return the pairs of labels that share nodes, and how many, the most first.
+
+    Nodes with -1 in the first labelling are left out.
+    """
+    rows = np.flatnonzero(first >= 0)
+    cells, firsts = number_pairs(first[rows], second[rows])
+    order = np.argsort(-(counts := np.bincount(cells)), kind="stable")
+    return first[rows[firsts[order]]], second[rows[firsts[order]]], counts[order]
+
+
 def number_keys(keys: Array) -> tuple[Array, Array]:
     """Number 64-bit keys by first appearance, with -1 for 0; also return those places.
 

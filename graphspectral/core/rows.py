@@ -18,19 +18,13 @@ _ROWS_AHEAD = 6
 
 def over_rows[Result](task: Callable[..., Result], graph: Csr, *arguments: Any) -> list[Result]:
     """Run task(graph, *arguments, start, stop) in parallel, on row ranges of equal work."""
-    return in_parallel(lambda rows: task(graph, *arguments, *rows), row_ranges(graph))
-
-
-def row_ranges(graph: Csr) -> list[tuple[int, int]]:
-    """Cut the rows into ranges that are each worth a thread."""
-    n_ranges = len(graph.indices) // _RANGE_ENTRIES
-    return even_ranges(graph.indptr, n_ranges + n_ranges % 2) if n_ranges > 1 else [(0, graph.size)]
-
-
-def even_ranges(totals: Array, count: int) -> list[tuple[int, int]]:
-    """Cut rows into ranges of about equal work, given the running total before each row."""
+    count, totals = len(graph.indices) // _RANGE_ENTRIES, graph.indptr
+    if count < 2:
+        return [task(graph, *arguments, 0, graph.size)]
+    count += count % 2
     inner = np.searchsorted(totals, np.arange(1, count) * totals[-1] // count).tolist()
-    return list(pairwise([0, *inner, len(totals) - 1]))
+    ranges = list(pairwise([0, *inner, graph.size]))
+    return in_parallel(lambda rows: task(graph, *arguments, *rows), ranges)
 
 
 @subroutine

@@ -7,11 +7,14 @@ import numpy as np
 
 from graphspectral.attributed.profiles import profiles_of
 from graphspectral.attributed.smoothing import Walk
-from graphspectral.core.arrays import Array
+from graphspectral.core.arrays import Array, matrix_of
 from graphspectral.core.components import nearest_marked
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import rows_among
+from graphspectral.core.rows import CACHED_NODES
+from graphspectral.core.subgraphs import subgraph
 from graphspectral.embedding.attributed import blended, structural_width, with_profiles
+from graphspectral.embedding.locality import local_order
 from graphspectral.io.convert import as_graph, as_unsigned
 from graphspectral.io.two_mode import dilation
 from graphspectral.linalg.dominant import dominant_eigenpairs
@@ -25,10 +28,12 @@ from graphspectral.runtime.seeds import Seed, generator_of
 from graphspectral.runtime.threads import using_threads
 from graphspectral.spectral.orientation import fix_signs
 
+LEAST_WIDTH = 2
+"""The strongest vector has one sign, so alone it would give all nodes the same unit row."""
 _ROLE_WEIGHT = 0.8
 _OWN_WEIGHT = 0.5
 # Rows this long suit the default penalty of linear classifiers.
-_ROW_LENGTH = 1.6
+ROW_LENGTH = 1.6
 _LEAST_AGREEMENT, _LEAST_REACH, _MOST_REACH = 0.6, 0.01, 0.9
 _FAINT = 1e-3  # of the regularized degree
 _FAINT_ROUNDS = 8
@@ -118,12 +123,10 @@ def _embed(graph: Graph, dim: int, known: Array | None, rng: np.random.Generator
     values, basis = np.zeros(0), np.zeros((graph.n_nodes, 0), np.float32)
     features = basis
     if graph.n_edges:
-        operator = Laplacian(graph.csr, regularization=REGULARIZATION)
-        values, basis = dominant_eigenpairs(operator, dim, rng, known)
-        fix_signs(basis)
-        features = _features(graph, operator, values, basis, rng)
-        del operator
-        features = _spread(graph, features)
+        solve = _solved_in_order if graph.n_nodes > CACHED_NODES else _solved
+        values, basis, features = solve(graph, max(dim, LEAST_WIDTH), known, rng)
+        kept = shown_columns(values, dim)
+        values, features = values[kept], features[:, kept]
     if spare := dim - len(values):
         values, features = np.pad(values, (0, spare)), np.pad(features, ((0, 0), (0, spare)))
     # A node's entry is its neighbours' mean over λ; a small λ would only blow up noise.
@@ -135,10 +138,39 @@ def _embed(graph: Graph, dim: int, known: Array | None, rng: np.random.Generator
         "features",
         graph.columns,
         extension,
-        _ROW_LENGTH,
+        ROW_LENGTH if dim >= LEAST_WIDTH else None,
         basis.astype(np.float16),
         adjacency=graph.adjacency,
     )
+
+
+def shown_columns(values: Array, dim: int) -> slice:
+    """A single dimension is that of the lesser of two eigenvalues."""
+    first = int(values.argmin()) if dim < LEAST_WIDTH else 0
+    return slice(first, first + dim)
+
+
+def _solved(
+    graph: Graph, dim: int, known: Array | None, rng: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """Return the eigenvalues, their vectors and the features."""
+    operator = Laplacian(graph.csr, regularization=REGULARIZATION)
+    values, basis = dominant_eigenpairs(operator, dim, rng, known)
+    fix_signs(basis)
+    features = _features(graph, operator, values, basis, rng)
+    del operator
+    return values, basis, _spread(graph, features)
+
+
+def _solved_in_order(
+    graph: Graph, dim: int, known: Array | None, rng: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """Renumber the nodes first, since products with a large graph mostly wait for memory."""
+    order = local_order(graph)
+    near = Graph(matrix_of(subgraph(graph.csr, order)), range(graph.n_nodes))
+    values, basis, features = _solved(near, dim, None if known is None else known[order], rng)
+    rows = np.argsort(order)
+    return values, basis.take(rows, axis=0), features.take(rows, axis=0)
 
 
 def _features(
@@ -164,14 +196,15 @@ def _spread(graph: Graph, rows: Array) -> Array:
     """
     if graph.signed:
         return rows
-    is_linked = graph.degrees > 0
-    cosines = np.einsum("ij,ij->i", rows, Walk(graph, 0).step(rows))[is_linked] / _ROW_LENGTH**2
-    reach = min(4 * (float(cosines.mean()) - _LEAST_AGREEMENT), _MOST_REACH)
-    return (
-        unit_rows(Walk(graph, 1).smoothed(rows, reach), _ROW_LENGTH)
-        if reach > _LEAST_REACH
-        else rows
-    )
+    products = np.einsum("ij,ij->i", rows, Walk(graph, 0).step(rows))
+    reach = reach_for(float(products[graph.degrees > 0].mean()))
+    return unit_rows(Walk(graph, 1).smoothed(rows, reach), ROW_LENGTH) if reach else rows
+
+
+def reach_for(product: float) -> float:
+    """Return that filter's reach or 0, given the mean product of a row and its neighbours' mean."""
+    reach = min(4 * (product / ROW_LENGTH**2 - _LEAST_AGREEMENT), _MOST_REACH)
+    return reach if reach > _LEAST_REACH else 0
 
 
 def _replace_faint_rows(graph: Graph, rows: Array, is_clear: Array) -> None:
@@ -213,17 +246,22 @@ def smoothed_rows(rows: Array, means: Array, values: Array, small: Array, seed: 
         directions = first[small[members] % 1021] + second[small[members] % 1024]
         means[members] = unit_rows(means[members]) / 3 + unit_rows(directions)
     means[small == -2] = 0
-    return unit_rows(means, _ROW_LENGTH)
+    return unit_rows(means, ROW_LENGTH)
 
 
 def _both_roles(graph: Graph, dim: int, rng: np.random.Generator) -> Embedding:
     """Embed [[0, M], [Mᵀ, 0]]. Its eigenvalues pair up as ±σ, and one of each pair is enough."""
-    joint = _embed(dilation(graph.adjacency if graph.arcs is None else graph.arcs), dim, None, rng)
+    matrix, width = (
+        graph.adjacency if graph.arcs is None else graph.arcs,
+        max(dim // 2, LEAST_WIDTH),
+    )
+    joint = _embed(dilation(matrix), 2 * width, None, rng)
     assert joint.extension is not None
-    positive = np.sort(np.argsort(-np.sign(joint.extension.diagonal()), kind="stable")[: dim // 2])
-    roles = np.split(unit_rows(joint.vectors[:, positive], _ROW_LENGTH / 2**0.5), 2)
+    positive = np.sort(np.argsort(-np.sign(joint.extension.diagonal()), kind="stable")[:width])
+    roles = unit_rows(joint.vectors[:, positive], ROW_LENGTH / 2**0.5)[:, -(dim // 2) :]
+    vectors = np.hstack(np.split(roles, 2))
     return Embedding(
-        np.hstack(roles), graph.nodes, "directed features", graph.columns, adjacency=graph.adjacency
+        vectors, graph.nodes, "directed features", graph.columns, adjacency=graph.adjacency
     )
 
 

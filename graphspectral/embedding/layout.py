@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.core.arrays import Array, Csr, as_csr
+from graphspectral.core.arrays import Array, Csr, csr_of, matrix_of
 from graphspectral.core.graph import Graph
+from graphspectral.embedding.locality import local_order
 from graphspectral.embedding.neighbours import neighbour_embedding
 from graphspectral.embedding.packing import shelved
 from graphspectral.io.convert import as_graph
@@ -56,6 +57,7 @@ def layout(graph: Any, *, rng: Seed = 0, n_jobs: int | None = None) -> Embedding
     alone = [c for c in ranking[:_MOST_SOLVED_ALONE] if components.sizes[c] >= _LEAST_SOLVED_ALONE]
     weights = graph.adjacency.sqrt()  # or the lightest edges would hold nothing together
     with using_threads(n_jobs):
+        components = components._replace(order=local_order(graph))
         for component in alone:
             members = components.members(component)
             own = weights[members][:, members]
@@ -74,15 +76,12 @@ def _laid_out(adjacency: sp.csr_array, depth: int, rng: np.random.Generator) -> 
     """Lay out a connected graph. Two eigenvectors cannot keep the many groups of a large one apart,
     so that starts from the layout of a coarser graph.
     """
-    graph, size = as_csr(adjacency.indptr, adjacency.indices, adjacency.data), adjacency.shape[0]
+    graph, size = csr_of(adjacency), adjacency.shape[0]
     if size > _MOST_STARTED_DIRECTLY:
         volumes = adjacency.sum(axis=1)
         coarse, owners = coarsen(Level(graph, volumes, volumes), size // _SHRINKING, rng)
         if _LEAST_SOLVED_ALONE <= coarse.size < size / 2:
-            indptr, indices, weights, _ = coarse.graph
-            links = sp.csr_array(
-                (weights, indices.view(np.int32), indptr), (coarse.size,) * 2, copy=True
-            )
+            links = matrix_of(coarse.graph).copy()
             start = _drawn_in(_laid_out(links, depth, rng)[owners]) * (size / coarse.size) ** 0.25
             return neighbour_embedding(adjacency, start + rng.normal(0, 0.5, start.shape))
     return neighbour_embedding(adjacency, _spectral_start(graph, depth, rng))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.core.arrays import Array, Csr, as_csr
+from graphspectral.core.arrays import Array, Csr, csr_of
 from graphspectral.core.rows import edges_of, over_rows
 from graphspectral.embedding.repulsion import Repulsion
 from graphspectral.runtime.kernels import kernel
@@ -13,7 +13,8 @@ from graphspectral.runtime.progress import progress
 
 # Strong attraction first sorts the groups. Ending near 1 would crack a uniform graph into patches.
 _FIRST_ATTRACTION, _LAST_ATTRACTION = 8.0, 2.0
-_MOST_STEPS, _LEAST_STEPS, _NODE_STEPS = 250, 120, 60_000_000
+_MOST_STEPS, _LEAST_STEPS, _NODE_STEPS = 250, 80, 15_000_000
+_TINY_STEPS = 120  # and one for each node
 # A small graph is drawn with large marks and with names, which need room.
 _LEAST_CORE, _MOST_CORE, _CORE_NODES = 0.3, 20.0, 600
 _MOMENTUM, _RATE, _LONGEST_STEP = 0.85, 1.0, 3.0
@@ -25,8 +26,8 @@ def neighbour_embedding(adjacency: sp.csr_array, start: Array) -> Array:
     walk = sp.csr_array(adjacency / adjacency.max())
     walk.data /= np.repeat(np.maximum(walk.sum(axis=1), 1e-300), np.diff(walk.indptr))
     affinities = sp.csr_array(walk + walk.T) / 2
-    graph = as_csr(affinities.indptr, affinities.indices, affinities.data)
-    n_steps = int(np.clip(_NODE_STEPS / size, _LEAST_STEPS, min(_MOST_STEPS, _LEAST_STEPS + size)))
+    graph = csr_of(affinities)
+    n_steps = int(np.clip(_NODE_STEPS / size, _LEAST_STEPS, min(_MOST_STEPS, _TINY_STEPS + size)))
     points = np.ascontiguousarray(start, np.float32)
     later, pushes, speeds = np.zeros((3, size, 2), np.float32)
     repulsion = Repulsion(size, min(max((_CORE_NODES / size) ** 1.5, _LEAST_CORE), _MOST_CORE))

@@ -19,6 +19,7 @@ _LANES = 16
 _OPENING = 0.9  # a cell counts as one point where its radius is under this share of its distance
 _SOFTENING = 1e-3
 _LEAVES_A_TASK = 64
+_SLACK = 1.15  # leaves that have spread cost time and no accuracy, so up to here they stay
 
 
 class _Tree(NamedTuple):
@@ -40,6 +41,7 @@ class Repulsion:
         """Within about √core, points repel more than in t-SNE, or a clique would be one spot."""
         n_leaves = 2 ** max(0, math.ceil(math.log2(size / _LANES)))
         self._core, self._tasks = core, range(0, n_leaves, _LEAVES_A_TASK)
+        self._most_spread = 0.0
         self._tree = _Tree(
             np.arange(size),
             np.arange(n_leaves + 1) * size // n_leaves,
@@ -50,10 +52,17 @@ class Repulsion:
 
     def forces(self, points: Array, out: Array) -> float:
         """Set out to Σⱼ q² (yᵢ − yⱼ), where q = 1 / (1 + distance²), and return the mean Σⱼ q."""
-        self._regroup(points)
-        _measure(self._tree, points)
+        if self._measured(points) >= self._most_spread:
+            self._regroup(points)
+            self._most_spread = _SLACK * self._measured(points)
         sums = in_parallel(lambda first: _repel(self._tree, self._core, out, first), self._tasks)
         return max(sum(sums) / len(points) - 1, 1e-6)  # each point has met itself
+
+    def _measured(self, points: Array) -> float:
+        """Bring the cells up to date, and return the leaves' total radius over the root's."""
+        _measure(self._tree, points)
+        radii = self._tree.cells[:, 2]
+        return float(radii[len(self._tree.lanes) :].sum() / (radii[1] or 1))
 
     def _regroup(self, points: Array) -> None:
         """Put near points in one leaf again: the top of the tree first, and then its branches."""

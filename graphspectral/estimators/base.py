@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import kernel_metrics, pairwise_kernels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from graphspectral.builders.neighbours import refusing_bad_input
-from graphspectral.builders.vectors import N_NEIGHBORS, kernel_graph, knn_graph
+from graphspectral.builders.vectors import N_NEIGHBORS, kernel_graph, knn_graph, usual_gamma
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
 from graphspectral.estimators.training import PRECOMPUTED, TrainingRows
@@ -139,6 +139,8 @@ class GraphEstimator(BaseEstimator):
         options = {name: value for name, value in options.items() if value is not None}
         X = X.toarray() if sp.issparse(X) and "chi2" in str(self._affinity) else X
         with refusing_bad_input():
+            if self._affinity in ("chi2", "laplacian") and "gamma" not in options:
+                options["gamma"] = usual_gamma(X, self._affinity)
             return np.asarray(
                 pairwise_kernels(X, metric=self._affinity, filter_params=True, **options)
             )

@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.neighbors import NearestNeighbors
 
+from graphspectral.builders.neighbours import neighbour_index
 from graphspectral.builders.vectors import row_keys
 from graphspectral.scores.totals import share
 
@@ -30,8 +31,9 @@ class TrainingRows:
         metric = "cosine" if self.affinity == "cosine" else self.metric
         metric = "precomputed" if self.affinity in PRECOMPUTED else metric
         count = min(self.n_neighbors, self.points.shape[0])
-        search = NearestNeighbors(n_neighbors=count, metric=metric, n_jobs=self.n_jobs)
-        return search.fit(self._moved(self.points))
+        return neighbour_index(
+            self._moved(self.points), metric, n_neighbors=count, n_jobs=self.n_jobs
+        )
 
     @cached_property
     def _first_rows(self) -> dict[bytes, int]:

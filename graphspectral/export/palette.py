@@ -7,12 +7,12 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 
-# Each has a contrast of 3 : 1 or more. The first six stay apart for colour-blind readers.
+# Each has a contrast of 3 : 1 or more.
 PALETTE = [
     "#0072B2", "#D55E00", "#009E73", "#C9629E", "#332288", "#B8860B",
     "#8E5BD6", "#882255", "#6B8E23", "#2B9BC4", "#8C564B", "#E0344B",
 ]  # fmt: skip
-GREY = "#8F8F8F"
+_GREY = "#8F8F8F"
 _GOLDEN_TURN = 0.381966
 _MOST_LUMINANCE = 0.29
 
@@ -25,7 +25,7 @@ def class_colours(numbers: Array) -> Array:
 
 def _class_colour(number: int) -> Array:
     if number < len(PALETTE):
-        return np.array(list(bytes.fromhex((PALETTE[number] if number >= 0 else GREY)[1:]))) / 255
+        return np.array(list(bytes.fromhex((PALETTE[number] if number >= 0 else _GREY)[1:]))) / 255
     colour = np.array(hls_to_rgb(number * _GOLDEN_TURN % 1, 0.35 + 0.12 * (number % 3), 0.55))
     luminance = ((colour + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722]
     return np.asarray(colour * min(1, _MOST_LUMINANCE / luminance) ** 0.5)
@@ -36,7 +36,7 @@ def number_colours() -> Any:
     from matplotlib import colormaps
     from matplotlib.colors import ListedColormap
 
-    return ListedColormap(colormaps["viridis"](np.linspace(0, 0.8, 256))).with_extremes(bad=GREY)
+    return ListedColormap(colormaps["viridis"](np.linspace(0, 0.8, 256))).with_extremes(bad=_GREY)
 
 
 def as_hex(colour: Array) -> str:

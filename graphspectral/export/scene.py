@@ -43,6 +43,11 @@ class Scene:
     size_by: str
 
     @property
+    def is_placed(self) -> Array:
+        """Marks the nodes that have a position."""
+        return ~np.isnan(self.points[:, 0])
+
+    @property
     def is_second_mode(self) -> Array:
         """Marks the columns of a two-mode network."""
         is_row = declared_sides(self.found.graph)
@@ -66,7 +71,7 @@ class Scene:
 
     def looks(self) -> dict[str, Any]:
         """Return the columns that Gephi takes for positions, colours and sizes."""
-        placed = self.points[~np.isnan(self.points[:, 0])]
+        placed = self.points[self.is_placed]
         scale = _GEPHI_SPACING * len(placed) ** 0.5 / (np.ptp(placed, axis=0).max() or 1)
         points = np.ma.masked_invalid((self.points - placed.mean(axis=0)) * scale).round(3)
         channels = (255 * self.colouring.tints).round().astype(int)
@@ -75,11 +80,11 @@ class Scene:
 
     def notes(self, n_nodes: int, n_edges: int) -> list[str]:
         """Say what a picture with so many nodes and edges leaves out."""
-        graph, n_lost = self.found.graph, int(np.isnan(self.points).any(axis=1).sum())
+        graph, is_placed = self.found.graph, self.is_placed
+        n_lost = graph.n_nodes - int(is_placed.sum())
         notes = [f"{counted(n_lost, 'node')} without a position left out"] * bool(n_lost)
         if n_nodes < graph.n_nodes - n_lost:
             notes.append(f"a sample of {n_nodes:,} of the {graph.n_nodes:,} nodes")
-        is_placed = ~np.isnan(self.points[:, 0])
         placed = graph.adjacency[is_placed][:, is_placed] if n_lost else graph.adjacency
         if n_edges < placed.nnz // 2:
             notes.append(f"a sample of {n_edges:,} of the {graph.n_edges:,} edges")
@@ -97,7 +102,8 @@ def scene_of(found: Any, parts: Any, positions: Any, color: Any, size: Any, name
     size_by = option_title(size, "degree" if graph.csr.is_even else "weighted degree") or "value"
     numbers = graph.degrees if size is None else _numbers(graph, size, "size")
     size_by += f", from {np.nanmin(numbers):.4g} to {np.nanmax(numbers):.4g}"
-    return Scene(found, names, _points(graph, positions), colouring, _areas(graph, size), size_by)
+    areas = _degree_areas(numbers) if size is None else _value_areas(numbers)
+    return Scene(found, names, _points(graph, positions), colouring, areas, size_by)
 
 
 def _numbers(graph: Graph, values: Any, option: str) -> Array:
@@ -110,12 +116,12 @@ def _numbers(graph: Graph, values: Any, option: str) -> Array:
     return np.append(np.where(np.isfinite(numbers), numbers, np.nan), np.nan)[found.codes]
 
 
-def _areas(graph: Graph, size: Any) -> Array:
-    """An area goes with the root of the degree, or with a value from its least to its greatest."""
-    if size is None:
-        areas = np.sqrt(graph.degrees / (graph.degrees.mean() or 1))
-        return np.asarray(np.clip(areas, _LEAST_AREA, _MOST_AREA))
-    numbers = _numbers(graph, size, "size")
+def _degree_areas(degrees: Array) -> Array:
+    return np.asarray(np.clip(np.sqrt(degrees / (degrees.mean() or 1)), _LEAST_AREA, _MOST_AREA))
+
+
+def _value_areas(numbers: Array) -> Array:
+    """An area grows from the least value on."""
     numbers = np.nan_to_num(numbers - np.nanmin(numbers, initial=np.inf))
     scale = min(1 / (numbers.mean() or 1), _MOST_AREA / (numbers.max() or 1))
     return np.asarray(_LEAST_AREA + numbers * scale)

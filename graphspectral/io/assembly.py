@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.core.arrays import Array, Csr, Nodes, as_csr
+from graphspectral.core.arrays import Array, Csr, Nodes, csr_of
 from graphspectral.core.graph import Graph, are_mirrored
 from graphspectral.core.names import check_distinct
 from graphspectral.core.records import EdgeRecords
@@ -154,7 +154,7 @@ def graph_from_matrix(description: Description, matrix: sp.csr_array) -> Graph:
 
     if _check_weights(matrix.data, description, ends) <= 0:
         matrix.eliminate_zeros()
-    inspected = over_rows(_inspect, as_csr(matrix.indptr, matrix.indices, matrix.data))
+    inspected = over_rows(_inspect, csr_of(matrix))
     n_loops, balance = map(sum, zip(*inspected, strict=True))
     _note_loops(description, n_loops)
     if n_loops:

@@ -20,12 +20,7 @@ from graphspectral.io.formats.pajek import read_pajek
 from graphspectral.io.formats.table_files import json_frame, parquet_frame
 from graphspectral.io.formats.ucinet import read_dl
 from graphspectral.io.formats.workbook import sheet_text
-from graphspectral.io.node_table import (
-    Columns,
-    node_records,
-    text_records,
-    with_node_table,
-)
+from graphspectral.io.node_table import Columns, node_records, text_records, with_node_table
 from graphspectral.io.options import Options
 from graphspectral.io.streams import Stream, opened, read_text
 from graphspectral.io.tables.delimited import read_delimited
@@ -51,7 +46,7 @@ _NETWORKS: dict[str, Callable[[Stream, Options], Graph]] = {
     "mat": read_matlab,
 }
 _WITH_ATTRIBUTES = ("graphml", "gexf", "gml", "pajek", "gdf", "dot", "dl", "json")
-FORMATS = ("edgelist", "adjacency", "xlsx", *_FRAMES, *_NETWORKS)
+_FORMATS = ("edgelist", "adjacency", "xlsx", *_FRAMES, *_NETWORKS)
 
 
 def read(
@@ -119,7 +114,7 @@ def read(
     <Graph: 3 nodes, 2 edges, weighted by 'Weight'; direction dropped>
     """
     if format is not None:
-        check_choice("format", format, FORMATS)
+        check_choice("format", format, _FORMATS)
     options = Options(
         weight, node_type, source, target, header, delimiter, comments, name_by, signed, two_mode
     )

@@ -10,9 +10,7 @@ import numpy as np
 from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import positions_by_name
-from graphspectral.io.assembly import (
-    Description,
-)
+from graphspectral.io.assembly import Description
 from graphspectral.io.fields import columns_of, graph_from_fields
 from graphspectral.io.options import Options
 from graphspectral.runtime.errors import InputError

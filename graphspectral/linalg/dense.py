@@ -12,7 +12,7 @@ from graphspectral.runtime.threads import interruptibly
 
 _SMALL_SIZE = 160
 _QUICK_SIZE = 1000
-NULL_SHIFT = 3.0
+_NULL_SHIFT = 3.0
 """Moves the null vector above the spectrum, where a tiny eigenvalue cannot mix with it."""
 
 
@@ -33,7 +33,7 @@ def dense_eigenpairs(operator: Laplacian, k: int, tol: float = 1e-6) -> Eigenpai
     roots = np.sqrt(operator.metric)
     matrix = operator.dense()
     if n_null:
-        matrix += np.outer(NULL_SHIFT * roots, roots)
+        matrix += np.outer(_NULL_SHIFT * roots, roots)
     tiny = _least_precise(tol)
     values, vectors = _lowest(matrix, k - n_null, tiny)
     count = max(k, n_null + int(np.searchsorted(values, tiny)))

@@ -10,7 +10,6 @@ from graphspectral.linalg.blocks import padded_width
 from graphspectral.linalg.dense import dense_eigenpairs, dense_is_cheaper
 from graphspectral.linalg.filtered import Filter
 from graphspectral.linalg.operator import Laplacian
-from graphspectral.linalg.protocols import Block, Operator
 from graphspectral.linalg.ritz import Eigenpairs
 from graphspectral.multilevel.grouping import coarsen
 from graphspectral.multilevel.levels import Level
@@ -29,7 +28,7 @@ _LEAST_LINK = 2e-3
 
 def rough_eigenpairs(operator: Laplacian, k: int, rng: np.random.Generator) -> Eigenpairs[Array]:
     """Return k vectors within a few degrees of the spectrum's low end, and some rougher ones."""
-    width, count, depth = _width(k), k + _N_SPARE, 0
+    width, count, depth = padded_width(k + max(_N_SPARE, k // 4), np.float32), k + _N_SPARE, 0
     check_fits(16 * width * operator.size, f"{k:,} eigenvectors", "ask for fewer")
     if operator.size >= _LEAST_COARSENED:
         depth = find_components(operator.graph).depths.max()
@@ -37,30 +36,26 @@ def rough_eigenpairs(operator: Laplacian, k: int, rng: np.random.Generator) -> E
     return replace(pairs, values=pairs.values[:count], vectors=pairs.vectors[:, :count])
 
 
-def rough_block[AnyBlock: Block](
-    operator: Operator[AnyBlock],
+def _filtered(
+    operator: Laplacian,
     k: int,
+    known: Array | None,
+    width: int,
+    angle: float,
     rng: np.random.Generator,
-    known: AnyBlock | None = None,
-    width: int = 0,
-    angle: float = _ROUNDING_ANGLE,
-) -> Eigenpairs[AnyBlock]:
+) -> Eigenpairs[Array]:
     """Filter a block until its first k vectors are within the angle, or the budget is spent."""
 
-    def excess(pairs: Eigenpairs[AnyBlock]) -> Array:
+    def excess(pairs: Eigenpairs[Array]) -> Array:
         gaps = pairs.values[-1] - pairs.values[:k]
         return pairs.residuals[:k] / (angle * np.maximum(gaps, 0.1 * gaps[0] + 1e-12))
 
     dtype = np.float32 if operator.fits_float32 else float
-    block = operator.start_block(width or _width(k), dtype, known, rng)
+    block = operator.start_block(width, dtype, known, rng)
     for pairs, _ in Filter(operator).rounds(block, k, excess, rng, None if known is None else 0):
         if excess(pairs).max() <= 1 or pairs.n_iterations > _MOST_PRODUCTS:
             break
     return pairs
-
-
-def _width(k: int) -> int:
-    return padded_width(k + max(_N_SPARE, k // 4), np.float32)
 
 
 def coarse_start(
@@ -89,4 +84,4 @@ def _from_coarser(
 ) -> Eigenpairs[Array]:
     if dense_is_cheaper(operator, width):
         return dense_eigenpairs(operator, min(k + _N_SPARE, operator.size))
-    return rough_block(operator, k, rng, coarse_start(operator, width, depth, rng), width, angle)
+    return _filtered(operator, k, coarse_start(operator, width, depth, rng), width, angle, rng)

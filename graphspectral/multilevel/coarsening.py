@@ -3,19 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 
-from graphspectral.core.arrays import Array, Csr, as_csr
+from graphspectral.core.arrays import Array, Csr, as_csr, matrix_of
 from graphspectral.core.numbering import sort_by_label
 from graphspectral.core.rows import close_gaps_between, fetch_rows, row_length, rows_of_chunk
-from graphspectral.multilevel.levels import Level
-from graphspectral.multilevel.links import (
-    Tally,
-    gather_links,
-    new_tallies,
-    tally_of,
-)
+from graphspectral.multilevel.levels import Level, finest_level
+from graphspectral.multilevel.links import Tally, gather_links, new_tallies, tally_of
 from graphspectral.runtime.kernels import kernel, subroutine
 from graphspectral.runtime.team import Team, job, n_chunks_for, run_job, team_size, with_team
+from graphspectral.scores.totals import node_ties
 
 
 class Draft(NamedTuple):
@@ -58,6 +55,13 @@ def contract(level: Level, groups: Array, n_groups: int) -> Level:
     end = with_team(work, _contract, level, groups, draft, *scratch)
     graph = as_csr(draft.indptr, draft.indices[:end].view(np.int32), draft.weights[:end])
     return Level(graph, draft.volumes, draft.degrees)
+
+
+def weights_between(graph: Csr, labels: Array, n_labels: int) -> sp.csr_array:
+    """Return the weight between each two labels; on the diagonal, both ends of an edge count."""
+    between = contract(finest_level(graph), labels.astype(np.int32), n_labels).graph
+    inner = np.bincount(labels, node_ties(graph, labels).own, n_labels)
+    return sp.csr_array(matrix_of(between) + sp.diags_array(inner))
 
 
 @kernel

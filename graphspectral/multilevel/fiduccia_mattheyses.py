@@ -10,14 +10,7 @@ import numpy as np
 from graphspectral.core.arrays import Array
 from graphspectral.multilevel.levels import Level
 from graphspectral.multilevel.links import Tally, tally_of
-from graphspectral.multilevel.moves import (
-    Parts,
-    Scratch,
-    best_move,
-    move,
-    settle,
-    wake_neighbours,
-)
+from graphspectral.multilevel.moves import Parts, Scratch, best_move, move, settle, wake_neighbours
 from graphspectral.multilevel.objectives import Objective
 from graphspectral.runtime.kernels import subroutine
 from graphspectral.runtime.team import Team

@@ -16,14 +16,14 @@ def exactly_k(
 ) -> Array:
     """Return k non-empty parts, after cutting the labels along the borders of `pieces`.
 
-    Parts are merged for the objective, or by affinity. A missing part starts as one node, from
-    which refinement can grow it.
+    Neighbours are merged for the objective, or by affinity. A missing part starts as one node,
+    from which refinement can grow it.
     """
     if pieces is not None and pieces.any():
         labels = overlay([pieces, labels])
     labels, n_parts = renumber(labels)
     if n_parts > k:
-        return merge_down(level, labels, objective, k)
+        return agglomerate(contract(level, labels, n_parts), objective, k).labels(n_parts)[labels]
     return fill_up(labels, k, level.volumes)
 
 
@@ -39,9 +39,3 @@ def fill_up(labels: Array, k: int, priorities: Array | None = None) -> Array:
         chosen = ranking[spare[ranking]]
         labels[chosen[: k - n_parts]] = np.arange(n_parts, k)
     return labels
-
-
-def merge_down(level: Level, labels: Array, objective: Objective | None, k: int) -> Array:
-    """Merge neighbouring parts, the best merges first. The graph has at most k components."""
-    labels, n_parts = renumber(labels)
-    return agglomerate(contract(level, labels, n_parts), objective, k).labels(n_parts)[labels]

@@ -69,7 +69,7 @@ def communities(
     """
     scene = scene_of(found, parts, positions, color, size, names)
     (named, texts), ax = _labelled(scene, labels), axes_or_new(ax, (9, 7))
-    placed = np.flatnonzero(~np.isnan(scene.points[:, 0]))
+    placed = np.flatnonzero(scene.is_placed)
     others = np.random.default_rng(0).permutation(np.setdiff1d(placed, named))
     rows = np.append(named, others)[:_MOST_NODES]
     n_edges, edge_keys = _draw_edges(ax, scene, np.isin(np.arange(len(scene.points)), rows))
@@ -124,7 +124,7 @@ def _labelled(scene: Scene, labels: Any) -> tuple[Array, list[str]]:
 
 def _named_rows(scene: Scene, labels: Any) -> Array:
     """Return the nodes to name, by priority: each community's hub, and then the other hubs."""
-    found, is_placed = scene.found, ~np.isnan(scene.points[:, 0])
+    found, is_placed = scene.found, scene.is_placed
     if labels is not None and not isinstance(labels, int | np.integer):
         rows = locate(labels, found.graph.positions)
         return rows[is_placed[rows]]

@@ -7,9 +7,9 @@ import numpy as np
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import node_index
-from graphspectral.core.numbering import indicator
+from graphspectral.multilevel.coarsening import weights_between
 from graphspectral.runtime.memory import check_fits
-from graphspectral.scores.totals import share
+from graphspectral.scores.totals import Ties, share
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,16 +20,11 @@ _NON_HUBS = {"ultra-peripheral": 0.05, "peripheral": 0.62, "connector": 0.8, "ki
 _HUBS = {"provincial hub": 0.3, "connector hub": 0.75, "kinless hub": 1}
 
 
-def role_table(graph: Graph, labels: Array) -> "pd.DataFrame":
+def role_table(graph: Graph, labels: Array, ties: Ties) -> "pd.DataFrame":
     """Return the table of `Partition.roles`."""
     import pandas as pd
 
-    links = (graph.adjacency @ indicator(labels, labels.max() + 1)).tocoo()
-    shares = links.data / graph.degrees[links.row]
-    participation = np.maximum(
-        (graph.degrees > 0) - np.bincount(links.row, shares**2, len(labels)), 0
-    )
-    inner = np.bincount(links.row, links.data * (links.col == labels[links.row]), len(labels))
+    inner, participation = ties.own, np.maximum((graph.degrees > 0) - ties.concentration, 0)
     sizes = np.bincount(labels)
     means = share(np.bincount(labels, inner), sizes)[labels]
     excess = share(inner, means) - (means > 0)  # as a share, so that no square leaves the range
@@ -54,8 +49,9 @@ def mixing_table(graph: Graph, labels: Array, communities: Array) -> "pd.DataFra
     import pandas as pd
 
     check_fits(16 * len(communities) ** 2, "a table of all pairs of communities", "use bridges()")
-    members = indicator(labels, labels.max() + 1)[:, communities]
-    weights = (members.T.tocsr() @ (graph.adjacency @ members)).toarray()
+    weights = weights_between(graph.csr, labels, int(labels.max()) + 1)[communities][
+        :, communities
+    ].toarray()
     weights[np.diag_indices(len(weights))] /= 2
     index = pd.Index(communities, name="community")
     return pd.DataFrame(weights, index, index, copy=False)
@@ -66,10 +62,13 @@ def bridge_rows(graph: Graph, labels: Array) -> tuple[Array, Array, Array]:
 
     The heaviest come first, and among equals those whose lesser end has most weight.
     """
-    edges = graph.adjacency.tocoo()
-    is_bridge = labels[edges.row] < labels[edges.col]
-    sources, targets, weights = edges.row[is_bridge], edges.col[is_bridge], edges.data[is_bridge]
-    order = np.lexsort((-np.minimum(graph.degrees[sources], graph.degrees[targets]), -abs(weights)))
+    edges = graph.adjacency
+    narrow, lengths = labels.astype(np.int32), np.diff(edges.indptr)
+    entries = np.flatnonzero(np.repeat(narrow, lengths) < narrow.take(edges.indices))
+    sources = np.repeat(np.arange(graph.n_nodes, dtype=np.int32), lengths).take(entries)
+    targets, weights = edges.indices.take(entries), edges.data.take(entries)
+    keys = [-np.minimum(graph.degrees.take(sources), graph.degrees.take(targets))]
+    order = np.lexsort(keys if graph.csr.is_even else [*keys, -abs(weights)])
     return sources[order], targets[order], weights[order]
 
 

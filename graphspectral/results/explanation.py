@@ -39,31 +39,42 @@ class _Trait(NamedTuple):
     share: float = 0
 
 
-def explanation(columns: Mapping[Hashable, Any], labels: Array, is_stray: Array) -> "pd.DataFrame":
-    """Return the table of `Partition.explain`."""
+class Explanation(NamedTuple):
+    """What attributes say of all the communities, and of each."""
+
+    ranking: "pd.DataFrame"
+    """The table of `Partition.explain`."""
+    descriptions: dict[int, str]
+    """The values in which a community departs most from the others, if any."""
+
+
+def explained(columns: Mapping[Hashable, Any], labels: Array, is_stray: Array) -> Explanation:
+    """Set each attribute against the labels, without the strays."""
     import pandas as pd
 
-    found, n_members = list(_attributes(columns, labels, is_stray)), max((~is_stray).sum(), 1)
-    ami = np.array([attribute.ami for attribute in found])
-    coverage = np.array([len(attribute.codes) / n_members for attribute in found])
-    kinds = ["category" if attribute.ranks is None else "number" for attribute in found]
-    names = pd.Index([attribute.name for attribute in found], name="attribute", tupleize_cols=False)
-    table = {"score": ami * coverage, "ami": ami, "coverage": coverage, "kind": kinds}
-    return pd.DataFrame(table, names).sort_values("score", ascending=False, kind="stable")
-
-
-def descriptions(columns: Mapping[Hashable, Any], labels: Array, is_stray: Array) -> dict[int, str]:
-    """Name each community by the values in which it departs most from the others, if any."""
+    rows, n_members = [], max((~is_stray).sum(), 1)
     traits: dict[int, list[_Trait]] = {}
     for attribute in _attributes(columns, labels, is_stray):
-        least = np.log(len(columns)) + _NATS_BEYOND_CHANCE
-        found = dict(_common_values(attribute, least))
-        if attribute.ranks is not None:  # a range says less than a value that most members have
-            ranges = _extreme_ranges(attribute, least)
-            found |= {label: own for label, own in ranges if found.get(label, own).share < 0.5}
-        for label, trait in found.items():
+        ami, coverage = attribute.ami, len(attribute.codes) / n_members
+        rows.append(
+            (ami * coverage, ami, coverage, "category" if attribute.ranks is None else "number")
+        )
+        for label, trait in _traits(attribute, np.log(len(columns)) + _NATS_BEYOND_CHANCE).items():
             traits.setdefault(label, []).append(trait)
-    return {label: _telling(sorted(own, reverse=True)) for label, own in traits.items()}
+    names = pd.Index(list(columns), name="attribute", tupleize_cols=False)
+    table = pd.DataFrame(rows, names, ["score", "ami", "coverage", "kind"])
+    return Explanation(
+        table.sort_values("score", ascending=False, kind="stable"),
+        {label: _telling(sorted(own, reverse=True)) for label, own in traits.items()},
+    )
+
+
+def _traits(attribute: _Attribute, least: float) -> dict[int, _Trait]:
+    found = dict(_common_values(attribute, least))
+    if attribute.ranks is not None:  # a range says less than a value that most members have
+        ranges = _extreme_ranges(attribute, least)
+        found |= {label: own for label, own in ranges if found.get(label, own).share < 0.5}
+    return found
 
 
 def _telling(traits: list[_Trait]) -> str:
@@ -86,7 +97,8 @@ def _attributes(
         codes, values = column.factorize(sort=True)
         ami, ranks = _ami(own, codes), None
         if len(values) > 2 and as_numbers(values) is not None:
-            shares = column.rank().to_numpy() / (len(own) + 1)
+            ties = np.bincount(codes)
+            shares = (np.cumsum(ties) - (ties - 1) / 2)[codes] / (len(own) + 1)
             counts = [count for count in _BIN_COUNTS if 2 * count <= len(values)]
             binned = max((_ami(own, (shares * count).astype(int)) for count in counts), default=0)
             ami, ranks = (binned, shares) if counts and binned > ami else (ami, None)

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphspectral.core.arrays import Array
 from graphspectral.core.names import rows_among
-from graphspectral.core.numbering import number_pairs
+from graphspectral.core.numbering import overlaps
 from graphspectral.results.partition import Partition
 
 _LEAST_SHARE = 1 / 3  # of all a community's members, beside a majority of those seen both times
@@ -36,16 +36,11 @@ def flows_between(earlier: Partition, later: Partition) -> Flows:
     """A flow is a descent if it is most of either community. Where labels are noisy or members come
     and go, it is enough that each community is the other's best match.
     """
-    known = carried_labels(earlier, later)
-    rows = np.flatnonzero(known >= 0)
-    cells, firsts = number_pairs(known[rows], later.labels[rows])
-    order = np.argsort(-np.bincount(cells), kind="stable")
-    counts, firsts = np.bincount(cells)[order], rows[firsts[order]]
-    ends = known[firsts], later.labels[firsts]
+    olds, news, counts = overlaps(carried_labels(earlier, later), later.labels)
     is_most, is_mutual = np.zeros(len(counts), bool), np.ones(len(counts), bool)
-    for labels, found in zip(ends, (earlier, later), strict=True):
+    for labels, found in (olds, earlier), (news, later):
         of_seen, of_all = counts / np.bincount(labels, counts)[labels], counts / found.sizes[labels]
         is_most |= (of_seen > 0.5) & (of_all >= _LEAST_SHARE)
         is_best = np.isin(np.arange(len(counts)), np.unique(labels, return_index=True)[1])
         is_mutual &= is_best & (of_seen >= _LEAST_MUTUAL_SHARE) & (of_all >= _LEAST_MUTUAL_REMNANT)
-    return Flows(*ends, counts, is_most | is_mutual)
+    return Flows(olds, news, counts, is_most | is_mutual)

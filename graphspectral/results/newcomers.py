@@ -10,20 +10,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphspectral.attributed.profiles import Profiles
-from graphspectral.blockmodel.rates import fit_rates
-from graphspectral.core.arrays import Array, as_csr
+from graphspectral.core.arrays import Array, csr_of
 from graphspectral.core.components import nearest_marked
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import by_text, matched, take
-from graphspectral.core.numbering import indicator
 from graphspectral.io.convert import as_graph, is_instance
 from graphspectral.io.files import is_file
-from graphspectral.multilevel.levels import Level
-from graphspectral.multilevel.moves import improve
-from graphspectral.multilevel.objectives import modularity_objective
-from graphspectral.multilevel.placing import extend_labels
 from graphspectral.runtime.errors import InputError
-from graphspectral.scores.totals import Totals, share
+from graphspectral.scores.totals import share
 
 _N_SWEEPS = 20
 
@@ -41,7 +35,7 @@ class Arrival(NamedTuple):
         """Return for each waiting node the placed one that is fewest steps away, or -1."""
         is_placed = np.ones(len(self.nodes), bool)
         is_placed[self.waiting] = False
-        csr = as_csr(edges.indptr, edges.indices, edges.data)
+        csr = csr_of(edges)
         return nearest_marked(csr, is_placed)[self.waiting]
 
     def joined(self, earlier: sp.csr_array) -> sp.csr_array:
@@ -102,54 +96,6 @@ def neighbour_means(arrival: Arrival, anchors: Array, vectors: Array) -> Array:
     for _ in range(_N_SWEEPS if among_waiting.nnz else 1):
         means = from_old + among_waiting @ means
     return means
-
-
-def placed_labels(
-    graph: Graph, waiting: Array, anchors: Array, labels: Array, totals: Totals
-) -> Array:
-    """Give the waiting nodes labels among those of the old parts, which have these totals.
-
-    `graph` has grown already. Each component that no old part reaches becomes a part of its own.
-    """
-    known = np.resize(labels, graph.n_nodes)
-    known[waiting] = -1
-    n_parts = int(known.max()) + 1
-    known[waiting] = _votes(graph.adjacency[waiting], known)
-    labels = extend_labels(graph.csr, known, graph.components.labels, n_parts)
-    resolution = fit_rates(totals, graph.n_edges).resolution(totals) if totals.volumes.any() else 1
-    objective = modularity_objective(resolution, graph.degrees.sum() or 1, keeps_parts=True)
-    level = Level(graph.csr, graph.degrees, graph.degrees)
-    improve(level, labels, objective, waiting[anchors >= 0].astype(np.int32))
-    return labels.astype(np.int64)
-
-
-def place_by_features(
-    graph: Graph, waiting: Array, labels: Array, rows: Array, count: int, weight: float
-) -> Array:
-    """Relabel the waiting nodes that have features, in place, and tell which those are.
-
-    Their chances under a linear discriminant of the old nodes join their neighbours' votes.
-    """
-    from scipy.special import softmax
-
-    from graphspectral.rounding.mixture import discriminant
-
-    has_features, is_old = rows[waiting].any(axis=1), labels < count
-    is_old[waiting], nodes = False, waiting[has_features]
-    members = indicator(labels[is_old], count)
-    old = rows[is_old]
-    model = discriminant(old.T @ old, (members.T @ old).T, members.sum(axis=0))
-    chances = softmax(model.scores(rows[nodes]), axis=0).T
-    votes = (graph.adjacency[nodes][:, is_old] @ members).toarray()
-    votes *= share(np.ones(len(nodes)), votes.sum(axis=1))[:, None]
-    labels[nodes] = np.argmax(weight * chances + (1 - weight) * votes, axis=1)
-    return has_features
-
-
-def _votes(links: sp.csr_array, labels: Array) -> Array:
-    """Return for each row the label that its links weigh most, or -1 if none has a label."""
-    votes = (links @ indicator(labels + 1, labels.max() + 2))[:, 1:]
-    return np.where(np.diff(votes.indptr) > 0, votes.argmax(axis=1) if votes.nnz else 0, -1)
 
 
 def _enlarged(matrix: sp.csr_array, arrival: Arrival) -> sp.csr_array:

@@ -19,14 +19,15 @@ from graphspectral.core.names import locate, node_index, take
 from graphspectral.core.numbering import members_by_label, numbered_by_size
 from graphspectral.io.convert import as_unsigned
 from graphspectral.results.connections import bridge_table, mixing_table, role_table
-from graphspectral.results.explanation import descriptions, explanation
+from graphspectral.results.explanation import Explanation, explained
+from graphspectral.results.joining import joined_labels
 from graphspectral.results.labels import Labelling, count_pairs, values_by_node
-from graphspectral.results.newcomers import arrive, grown, place_by_features, placed_labels
+from graphspectral.results.newcomers import arrive, grown
 from graphspectral.results.summary import side_totals, summary_table
 from graphspectral.results.tabular import Tabular
 from graphspectral.runtime.errors import InputError, Option, counted, listing
 from graphspectral.runtime.threads import using_threads
-from graphspectral.scores.totals import Totals, part_totals, share, strongest_rivals
+from graphspectral.scores.totals import Ties, Totals, node_ties, part_totals, share
 
 if TYPE_CHECKING:
     import igraph
@@ -150,8 +151,7 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
     @cached_property
     def margin(self) -> Array:
         """For each node, the share of its weight in its own part less that in the best other."""
-        own, rival = strongest_rivals(self.graph.csr, self.labels)
-        return frozen(share(own - rival, self.graph.degrees))
+        return frozen(share(self._ties.own - self._ties.rival, self.graph.degrees))
 
     @cached_property
     def frustration(self) -> float:
@@ -191,29 +191,12 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         """
         arrival = arrive(edges, self.graph.positions, self.unplaced, self.graph.adjacency)
         graph = as_unsigned(grown(self.graph, arrival), "with_nodes")
-        anchors = arrival.anchors(graph.adjacency)
-        labels = placed_labels(graph, arrival.waiting, anchors, self.labels, self._totals)
         profiles = arrival.profiles(self.profiles, features)
-        if profiles is not None and self.feature_weight:
-            is_placed = place_by_features(
-                graph,
-                arrival.waiting,
-                labels,
-                profiles.rows,
-                self.n_communities,
-                self.feature_weight,
-            )
-            anchors[is_placed] = 0
-            labels = np.unique(labels, return_inverse=True)[1]
+        old = self.labels, self._totals, self.n_communities
+        labels, unplaced = joined_labels(graph, arrival, *old, profiles, self.feature_weight)
+        stale: dict[str, Any] = dict.fromkeys(["lower_bound", "beliefs", "links"])
         return replace(
-            self,
-            profiles=profiles,
-            labels=labels,
-            graph=graph,
-            lower_bound=None,
-            unplaced=arrival.unplaced(anchors),
-            beliefs=None,
-            links=None,
+            self, labels=labels, graph=graph, profiles=profiles, unplaced=unplaced, **stale
         )
 
     def renumbered(self, numbers: Array) -> "Partition":
@@ -248,9 +231,10 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         beyond chance, each as a share of the members that have a value.
         """
         if self.links is None:
-            graph = self.graph.without_enemies()
-            totals = part_totals(graph.csr, graph.degrees, self.labels, len(self))
-            inner = strongest_rivals(graph.csr, self.labels)[0]
+            friends = (
+                replace(self, graph=self.graph.without_enemies()) if self.graph.signed else self
+            )
+            totals, inner = friends._totals, friends._ties.own
             n_pairs = totals.sizes * (totals.sizes - 1)
         else:
             totals, inner = side_totals(self.labels, self.links, len(self))
@@ -260,7 +244,7 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         )
         if not self.graph.columns:
             return table
-        traits = descriptions(self.graph.columns, self.labels, self.is_stray)
+        traits = self._explanation.descriptions
         return table.assign(description=[traits.get(label, "") for label in table.index])
 
     def explain(self, attributes: Any = None) -> "pd.DataFrame":
@@ -289,7 +273,9 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
                 "node, or read the graph with ",
                 Option("nodes"),
             )
-        return explanation(columns, self.labels, self.is_stray)
+        if attributes is None:
+            return self._explanation.ranking.copy()
+        return explained(columns, self.labels, self.is_stray).ranking
 
     def roles(self) -> "pd.DataFrame":
         """Return each node's `community`, and its role after Guimerà and Amaral, by weight.
@@ -300,7 +286,7 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         >>> gs.communities(nx.les_miserables_graph()).roles().loc["Valjean", "role"]
         'connector hub'
         """
-        return role_table(self._network("a role"), self.labels)
+        return role_table(self._network("a role"), self.labels, self._ties)
 
     def mixing(self) -> "pd.DataFrame":
         """Return the total weight between each two communities, and inside each on the diagonal.
@@ -372,6 +358,14 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
         return part_totals(graph.csr, graph.degrees, self.labels, len(self))
 
     @cached_property
+    def _ties(self) -> Ties:
+        return node_ties(self.graph.csr, self.labels)
+
+    @cached_property
+    def _explanation(self) -> Explanation:
+        return explained(self.graph.columns, self.labels, self.is_stray)
+
+    @cached_property
     def _sets(self) -> list[frozenset[Hashable]]:
         return self._as_sets(*members_by_label(self.labels, len(self)))
 
@@ -410,7 +404,7 @@ class Partition(Tabular, Labelling, Sequence[frozenset[Hashable]]):
             facts.append(f"{counted(n_strays, 'stray')} with {counted(n_nodes, 'node')}")
         if self.graph.signed:
             facts.append(f"frustration {self.frustration:.3f}")
-        elif self.graph.n_edges:
+        elif self.graph.n_edges and self.links is None:
             facts.append(
                 f"modularity {self.modularity:.3f}, normalized cut {self.normalized_cut:.3g}"
             )

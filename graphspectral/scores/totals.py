@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphspectral.core.arrays import Array, Csr, frozen
-from graphspectral.core.rows import edges_of, rows_of_chunk, weight_of
+from graphspectral.core.rows import edges_of, over_rows, rows_of_chunk, weight_of
 from graphspectral.runtime.kernels import kernel, subroutine
 from graphspectral.runtime.team import Team, job, n_chunks_for, run_job, with_team
 
@@ -103,20 +103,34 @@ def add_outward(
         outward[node] = total
 
 
-def strongest_rivals(graph: Csr, labels: Array) -> tuple[Array, Array]:
-    """Return each node's weight in its own part, and in the other part where it has most."""
-    own, rival = np.empty(graph.size), np.zeros(graph.size)
-    _weigh_rivals(graph, labels.astype(np.int32), np.zeros(labels.max(initial=0) + 1), own, rival)
-    return own, rival
+class Ties(NamedTuple):
+    """How each node's weight is shared among the parts."""
+
+    own: Array
+    rival: Array
+    """Its weight in the other part where it has most."""
+    concentration: Array
+    """The sum of the squares of its shares."""
+
+
+def node_ties(graph: Csr, labels: Array) -> Ties:
+    """Add up each node's weight to each part."""
+    ties, labels = Ties(*np.zeros((3, graph.size))), labels.astype(np.int32)
+    count = labels.max(initial=0) + 1
+    over_rows(lambda _, *rows: _weigh_ties(graph, labels, np.zeros(count), ties, *rows), graph)
+    return ties
 
 
 @kernel
-def _weigh_rivals(graph: Csr, labels: Array, links: Array, own: Array, rival: Array) -> None:
-    for node in range(len(labels)):
+def _weigh_ties(graph: Csr, labels: Array, links: Array, ties: Ties, start: int, stop: int) -> None:
+    for node in range(start, stop):
+        own, degree, rival, squares = np.uint32(labels[node]), 0.0, 0.0, 0.0
         for edge in edges_of(graph, node):
-            label = labels[graph.indices[edge]]
-            links[label] += graph.weights[edge]
-        own[node], links[labels[node]] = links[labels[node]], 0.0
+            links[np.uint32(labels[graph.indices[edge]])] += weight_of(graph, edge)
+            degree += abs(weight_of(graph, edge))
+        ties.own[node] = links[own]
         for edge in edges_of(graph, node):
-            label = labels[graph.indices[edge]]
-            rival[node], links[label] = max(rival[node], links[label]), 0.0
+            label = np.uint32(labels[graph.indices[edge]])
+            link, links[label] = links[label], 0.0
+            rival, squares = max(rival, link * (label != own)), squares + (link / degree) ** 2
+        ties.rival[node], ties.concentration[node] = rival, squares

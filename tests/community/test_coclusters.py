@@ -72,3 +72,7 @@ def test_a_node_that_never_sends_has_no_row_community(tmp_path):
     table = pd.read_csv(tmp_path / "out.csv", index_col="node")
     assert table.index[table["row"].isna()].tolist() == list("abc")
     assert set(table["row"].dropna()) == set(table["column"]) == {0, 1}
+
+
+def test_a_side_claims_no_modularity():
+    assert "modularity" not in repr(gs.coclusters(nx.DiGraph(nx.karate_club_graph().edges), 2).rows)

@@ -74,3 +74,10 @@ def test_rows_are_smoothed_only_where_neighbours_agree(monkeypatch):
     sources, targets = np.array(local.edges).T
     gaps = [np.linalg.norm(v[sources] - v[targets]) for v in (smoothed[0], gs.embed(local).vectors)]
     assert gaps[0] < 0.9 * gaps[1]
+
+
+@pytest.mark.parametrize(("dim", "directed"), [(1, False), (2, True)])
+def test_one_dimension_tells_two_groups_apart(dim, directed):
+    rows = gs.embed(nx.barbell_graph(6, 0), dim, directed=directed).vectors
+    assert rows.shape == (12, dim)
+    assert (rows[:6] * rows[6:] < 0).all()

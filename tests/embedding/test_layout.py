@@ -52,3 +52,19 @@ def test_odd_graphs_get_distinct_places(graph):
     points = gs.layout(graph).vectors
     assert np.isfinite(points).all()
     assert len(np.unique(points, axis=0)) == len(graph)
+
+
+def test_the_tree_is_grouped_again_only_once_its_leaves_have_spread():
+    rng, repulsion = np.random.default_rng(0), Repulsion(2000, 0.0)
+    points, orders = rng.random((2000, 2), np.float32), []
+    for moved in (points, points + 1e-3 * rng.random((2000, 2), np.float32), points[::-1].copy()):
+        repulsion.forces(moved, np.zeros_like(points))
+        orders.append(repulsion._tree.order.tolist())
+    assert orders[0] == orders[1] != orders[2]
+
+
+def test_many_groups_of_a_large_graph_stay_apart():
+    graph = gs.planted_partition(6000, 60, mean_degree=12, mixing=0.3).largest_component()
+    blocks = graph.attributes["block"].to_numpy()
+    nearest = NearestNeighbors(n_neighbors=5).fit(gs.layout(graph).vectors).kneighbors()[1]
+    assert np.mean(blocks[nearest] == blocks[:, None]) > 0.85

@@ -36,3 +36,15 @@ def test_a_user_gets_new_items():
     first, second = found.most_similar(["user:a", "user:d"], exclude_neighbors=True)
     assert (first[0][0], second[0][0]) == ("item:3", "item:5")
     assert {node for node, _ in first} == {"item:3", "item:4", "item:5"}
+
+
+def test_link_scores_follow_their_formula():
+    graph = gs.as_graph(nx.les_miserables_graph())
+    found, edges = gs.embed(graph, 8), graph.adjacency.toarray()
+    second = edges / graph.degrees @ edges
+    paths = second + 0.3 * second / graph.degrees @ edges + 1e-9
+    exact = paths * ((1 + found.vectors @ found.vectors.T / 1.6**2) / 2) ** 3
+    exact[(edges + np.eye(77)) > 0] = 0
+    answers = found.most_similar(list(graph.nodes), 5, exclude_neighbors=True)
+    scores = [[score for _, score in answer] for answer in answers]
+    np.testing.assert_allclose(scores, -np.sort(-exact)[:, :5], rtol=1e-4)

@@ -6,7 +6,7 @@ import pytest
 import scipy.sparse as sp
 import sklearn.cluster
 import sklearn.manifold
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn import datasets
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -72,3 +72,26 @@ def test_pipelines_and_searches():
         model, {"spectralclustering__n_clusters": [2, 3]}, scoring="adjusted_rand_score"
     )
     assert search.fit(BLOBS, BLOB_CLASSES).best_score_ == 1
+
+
+@pytest.mark.parametrize("metric", ["seuclidean", "mahalanobis"])
+def test_metrics_that_need_the_spread_of_the_columns(metric):
+    X = np.random.default_rng(0).standard_normal((60, 3)) @ [[1e-4, 0, 5], [0, 1, 9], [0, 0, 1e3]]
+    distances = squareform(pdist(X, metric))
+    chosen = (distances > 0) & (distances <= np.sort(distances)[:, [4]])
+    graph = gs.knn_graph(X, 4, weights="binary", metric=metric)
+    np.testing.assert_array_equal(graph.adjacency.toarray(), chosen | chosen.T)
+    assert gs.radius_graph(X, 1, metric=metric).n_edges == np.sum(pdist(X, metric) <= 1)
+    model = gs.estimators.SpectralClustering(2, metric=metric).fit(X)
+    assert np.mean(model.predict(X * 1.001) == model.labels_) > 0.9
+
+
+@pytest.mark.parametrize("affinity", ["chi2", "laplacian"])
+def test_a_kernels_width_follows_the_scale_of_the_data(affinity):
+    X = np.random.default_rng(0).random((40, 3))
+    small, large = (
+        gs.estimators.SpectralClustering(2, affinity=affinity).fit(rows).affinity_matrix_
+        for rows in (X, 1e4 * X)
+    )
+    np.testing.assert_allclose(large, small)
+    assert np.median(small[np.triu_indices(40, 1)]) == pytest.approx(1 / np.e, rel=1e-3)

@@ -111,6 +111,8 @@ def test_dates_are_numbers():
 
 def test_a_list_of_booleans_is_a_mask():
     assert PLANTED.subgraph([node > 397 for node in PLANTED.nodes]).nodes == (398, 399)
+    assert gs.as_graph([(0, 1)]).subgraph([True, False]).nodes == (0,)
+    assert gs.as_graph([(True, "x"), ("x", "y")]).subgraph([True]).nodes == (True,)
 
 
 def test_bridges_follow_arcs():

@@ -30,7 +30,7 @@ def write_report(scene: Scene, stability: bool, significance: bool | None, file:
     from jinja2 import Environment
 
     found, graph = scene.found, scene.found.graph
-    placed = np.flatnonzero(~np.isnan(scene.points[:, 0]))
+    placed = np.flatnonzero(scene.is_placed)
     rows = placed[np.argsort(-graph.degrees[placed], kind="stable")[:_MOST_NODES]]
     edges = scene.edges(np.isin(np.arange(graph.n_nodes), rows), _MOST_EDGES)
     figure = network_figure(scene, rows, edges)

@@ -11,12 +11,7 @@ from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.graph import Graph
 from graphspectral.core.names import take
 from graphspectral.core.numbering import number_keys
-from graphspectral.io.assembly import (
-    Description,
-    Edges,
-    graph_from_edges,
-    two_kinds,
-)
+from graphspectral.io.assembly import Description, Edges, graph_from_edges, two_kinds
 from graphspectral.io.options import Options
 from graphspectral.io.tables.doubts import (
     NO_VALUE,
