@@ -225,11 +225,12 @@ def score(job: Job, parts: str, column: str | None) -> None:
 @on_graph
 def info(job: Job) -> None:
     """Describe the graph as it was read."""
-    graph, sizes = job.graph, job.graph.components.sizes
+    graph, is_local = job.graph, isinstance(job.graph, gs.Graph)
+    sizes = graph.components.sizes if is_local else graph.component_sizes
     facts = {
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,
-        "total_weight": (graph.degrees.sum() if isinstance(graph, gs.Graph) else graph.volume) / 2,
+        "total_weight": (graph.degrees.sum() if is_local else graph.volume) / 2,
         "components": len(sizes),
         "largest_component": sizes.max(initial=0),
         "isolated_nodes": (sizes == 1).sum(),

@@ -16,6 +16,7 @@ from graphspectral.distributed.grid import Grid
 from graphspectral.distributed.levels import Band, Masses, ShardedLevel, contracted, whole_counts
 from graphspectral.distributed.moves import Placed, grouped, placed
 from graphspectral.distributed.results import DistributedPartition
+from graphspectral.distributed.whole import Answer, BandedGraph, fits
 from graphspectral.multilevel.grouping import LEAST_SHRINKING
 from graphspectral.multilevel.objectives import modularity_objective
 from graphspectral.runtime.errors import InputError, check_count
@@ -23,21 +24,16 @@ from graphspectral.runtime.seeds import Seed, generator_of
 from graphspectral.runtime.threads import using_threads
 from graphspectral.scores.totals import Totals, part_totals
 
-_BYTES_PER_EDGE, _BYTES_PER_NODE = 250, 500  # of a worker's memory, for it to search a graph alone
 
-
-def communities(graph: Any, k: int | None = None, rng: Seed = 0) -> DistributedPartition:
-    """Find the communities of a `DistributedGraph`."""
+def communities(graph: BandedGraph, k: int | None = None, rng: Seed = 0) -> DistributedPartition:
+    """Return the communities, each node with its confidence."""
     if k is not None:
         k = check_count("k", k, graph.n_nodes, "each community needs a node")
     grid, first, generator = graph.grid, graph.first_level, generator_of(rng)
     seed = int(generator.integers(2**62))
-    if _fits(grid, first):
-        found = grid.once(_searched, graph.whole, k, seed, grid.n_threads)
-        n_communities, totals = grid.once(lambda found: found[2:], found).result()
-        spans = [slice(*first.bounds[shard : shard + 2]) for shard in grid.shards]
-        shards = [grid.once(_columns, found, span) for span in spans]
-        return DistributedPartition(graph, shards, n_communities, totals)
+    if graph.fits_one_worker():
+        shards, facts = graph.on_one_worker(_searched, k, seed)
+        return DistributedPartition(graph, shards, *facts)
     level, owners = _small_enough(grid, first, graph.volume, generator)
     found = grid.once(_divided, level.bands, level.masses, level.units, k, seed, grid.n_threads)
     labels, homes = grid.once(_labels_of, found, owners), grid.once(lambda found: found[1], found)
@@ -50,16 +46,12 @@ def communities(graph: Any, k: int | None = None, rng: Seed = 0) -> DistributedP
     return DistributedPartition(graph, shards, *grid.once(lambda own: own[1:], verdict).result())
 
 
-def _fits(grid: Grid, level: ShardedLevel) -> bool:
-    return _BYTES_PER_EDGE * level.n_edges + _BYTES_PER_NODE * level.bounds[-1] <= grid.memory
-
-
 def _small_enough(
     grid: Grid, level: ShardedLevel, volume: float, rng: np.random.Generator
 ) -> tuple[ShardedLevel, list[Future]]:
     """Return a level that fits one worker, and the groups of each step that led there."""
     resolution, owners = float(FINER), []
-    while not _fits(grid, level):
+    while not fits(grid, level.n_edges, level.bounds[-1]):
         groups, count = grouped(grid, level, modularity_objective(resolution, volume), rng)
         if count > LEAST_SHRINKING * level.bounds[-1] and (resolution := resolution / 2) < 0.1:
             raise InputError(
@@ -71,14 +63,10 @@ def _small_enough(
     return level, owners
 
 
-def _searched(graph: Graph, k: int | None, seed: int, n_jobs: int) -> tuple[Any, ...]:
+def _searched(graph: Graph, k: int | None, seed: int, n_jobs: int) -> Answer:
     found = on_one_machine(graph, k, rng=seed, n_jobs=n_jobs)
     totals = part_totals(graph.csr, graph.degrees, found.labels)
-    return found.labels, found.confidence, found.n_communities, totals
-
-
-def _columns(found: tuple[Any, ...], rows: slice) -> tuple[Array, Array]:
-    return found[0][rows], found[1][rows]
+    return (found.labels, found.confidence), (found.n_communities, totals)
 
 
 def _divided(

@@ -12,7 +12,7 @@ import scipy.sparse as sp
 from distributed import Future
 
 from graphspectral.blockmodel.counts import Counts, dispersion
-from graphspectral.core.arrays import Array, Csr, as_csr
+from graphspectral.core.arrays import Array, Csr, as_csr, matrix_of
 from graphspectral.core.rows import row_sums
 from graphspectral.distributed.grid import Grid
 from graphspectral.distributed.tiles import TiledGraph
@@ -140,10 +140,8 @@ def _grouped_masses(masses: Masses, groups: Array) -> Masses:
 
 def _contracted_pieces(band: Band, masses: Masses, groups: Array, bounds: tuple[int, ...]) -> Any:
     """Return what the band adds to each band of the next level."""
-    views, size = [], bounds[-1]
-    for view, volumes in enumerate(masses.volumes):
-        indptr, indices, weights, _ = contract(band.level(volumes, view), groups, size).graph
-        views.append(sp.csr_array((weights, indices.view(np.int32), indptr), (size, size)))
+    levels = (band.level(volumes, view) for view, volumes in enumerate(masses.volumes))
+    views = [matrix_of(contract(level, groups, bounds[-1]).graph) for level in levels]
     return [[view[start:stop] for view in views] for start, stop in pairwise(bounds)]
 
 

@@ -1,13 +1,14 @@
 """The operator and block protocols, on shards. The solver and the kernels are the usual ones."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
-from graphspectral.core.arrays import Array, as_csr
+from graphspectral.core.arrays import Array, csr_of
 from graphspectral.distributed.tiles import TiledGraph
 from graphspectral.linalg import blocks
 from graphspectral.linalg.product import Stencil, run_recurrence
@@ -49,29 +50,21 @@ def whole_block(values: Array, dtype: Any = None, width: int = 0) -> Array:
 
 
 class ShardedLaplacian:
-    """As `Laplacian`, on the components that `active` marks. Without regularization each of them
-    gives a null vector.
-    """
+    """As `Laplacian`. Without regularization each component gives a null vector."""
 
     fits_float32, bound = True, 2.0
 
     def __init__(
-        self,
-        graph: TiledGraph,
-        active: Array,
-        normalized: bool = True,
-        regularization: float = 0,
+        self, graph: TiledGraph, normalized: bool = True, regularization: float = 0
     ) -> None:
-        self.graph, self.grid, components = graph, graph.grid, graph.components
-        self.size = int(components.sizes[active].sum())
-        self.n_null = 0 if regularization else len(active)
+        self.graph, self.grid, self.size = graph, graph.grid, graph.n_nodes
+        self.n_null = 0 if regularization else len(graph.components.sizes)
         self.unit = 1.0 if normalized else graph.largest_degree
-        mean_degree = components.volumes[active].sum() / self.size
-        self.is_active = graph.look_up(np.append(active, False))
+        mean_degree = graph.volume / self.size
         self.terms = self.grid.each(
             _row_terms,
             graph.degrees,
-            self.is_active,
+            graph.sizes,
             regularization * mean_degree,
             normalized,
             mean_degree,
@@ -80,6 +73,13 @@ class ShardedLaplacian:
         total = sum(self.grid.gather(self.grid.each(lambda terms: terms[0].sum(), self.terms)))
         self.metric = self.grid.each(lambda terms, total: terms[0] / total, self.terms, total)
         self._stencils: dict[Any, list[list[Any]]] = {}
+
+    def lazy_walk(self) -> ShardedLaplacian:
+        """Return, for `recur` alone, I − a walk that stays put with an average edge's weight."""
+        graph, walk = self.graph, copy(self)
+        loop = graph.volume / (2 * graph.n_edges)
+        walk.terms = self.grid.each(_walk_terms, graph.degrees, loop, graph.largest_degree)
+        return walk
 
     def new_block(self, width: int, dtype: Any, start: Sharded | None = None) -> Sharded:
         width = blocks.padded_width(width, dtype)
@@ -158,17 +158,22 @@ class ShardedLaplacian:
 
 
 def _row_terms(
-    degrees: Array, is_active: Array, tau: float, normalized: bool, mean: float, largest: float
+    degrees: Array, size: int, tau: float, normalized: bool, mean: float, largest: float
 ) -> tuple[Array, Array, Array]:
-    """Return the mass, the diagonal, and what turns `spread` into the rest of the operator."""
+    """Return the mass, which padding lacks, the diagonal, and the factors of `spread`."""
     raised = degrees + tau
     mass = np.where(raised > 0, raised, mean) if normalized else np.full(len(degrees), largest)
-    return mass * is_active, raised / mass, largest / mass
+    return mass * (np.arange(len(mass)) < size), raised / mass, largest / mass
+
+
+def _walk_terms(degrees: Array, loop: float, largest: float) -> tuple[Array, Array, Array]:
+    mass = degrees + loop
+    return mass, degrees / mass, largest / mass
 
 
 def _stencil(tile: sp.csr_array, scale: float, number: type) -> Stencil:
     """The ground cancels each row's own entry, which leaves minus the plain product."""
-    indptr, indices, weights, _ = as_csr(tile.indptr, tile.indices, tile.data)
+    indptr, indices, weights, _ = csr_of(tile)
     shares, ground = weights / scale, -tile.sum(axis=1) / scale
     return Stencil(
         indptr, indices, shares.astype(number), np.ones(len(ground), number), ground.astype(number)

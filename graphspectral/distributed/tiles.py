@@ -16,11 +16,10 @@ _MOST_SEARCH_STEPS = 300
 
 
 class Components(NamedTuple):
-    """Each shard's component numbers, with -1 for padding, and each component's totals."""
+    """Each shard's component numbers, with -1 for padding, and each component's size."""
 
     labels: list[Future]
     sizes: Array
-    volumes: Array
 
 
 class TiledGraph:
@@ -61,15 +60,14 @@ class TiledGraph:
         else:
             raise ConvergenceError(
                 f"the graph is over {_MOST_SEARCH_STEPS} steps deep, so the filter, which is the "
-                "only method on a cluster, would stall; solve it on one machine"
+                "only method on shards, would stall; give one worker the memory to hold it"
             )
-        tallies = grid.gather(grid.each(_tally, roots, self.degrees, self.sizes))
-        found, sizes, volumes = map(np.concatenate, zip(*tallies, strict=True))
+        tallies = grid.gather(grid.each(_tally, roots, self.sizes))
+        found, sizes = map(np.concatenate, zip(*tallies, strict=True))
         numbers = np.unique(found, return_inverse=True)[1]
         own = np.split(numbers, np.cumsum([len(tally[0]) for tally in tallies])[:-1])
         labels = grid.each(_numbered, roots, own, self.sizes)
-        sizes, volumes = np.bincount(numbers, sizes), np.bincount(numbers, volumes)
-        return Components(labels, sizes.astype(int), volumes)
+        return Components(labels, np.bincount(numbers, sizes).astype(int))
 
     def look_up(self, table: Array) -> list[Future]:
         """Return each node's entry in a table by component; padding gets the table's last entry."""
@@ -89,9 +87,8 @@ def _lowered(roots: Array, offers: tuple[Array, ...]) -> Array:
     return np.min([roots, *offers], axis=0)
 
 
-def _tally(roots: Array, degrees: Array, size: int) -> tuple[Array, Array, Array]:
-    found, inverse = np.unique(roots[:size], return_inverse=True)
-    return found, np.bincount(inverse), np.bincount(inverse, degrees[:size])
+def _tally(roots: Array, size: int) -> tuple[Array, Array]:
+    return np.unique(roots[:size], return_counts=True)
 
 
 def _numbered(roots: Array, numbers: Array, size: int) -> Array:

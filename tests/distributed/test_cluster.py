@@ -40,6 +40,13 @@ def case(client):
     return gs.as_graph(edges), gs.distributed.from_dask(dd.from_pandas(edges, 3)), blocks
 
 
+@pytest.fixture(params=["on one worker", "in bands"])
+def room(request, case, monkeypatch):
+    """With little memory, the graph must stay on its shards."""
+    if request.param == "in bands":
+        monkeypatch.setattr(case[1].grid, "memory", 2e6)
+
+
 def by_node(result):
     return result.to_dask().compute().set_index("node")
 
@@ -57,7 +64,7 @@ def test_the_graph_is_the_same(case):
 @pytest.mark.parametrize(
     ("kind", "k"), [("symmetric", 6), ("random_walk", 2), ("combinatorial", 4)]
 )
-def test_eigenpairs_equal_one_machines(case, kind, k):
+def test_eigenpairs_equal_one_machines(case, room, kind, k):
     local, remote, _ = case
     found = gs.spectrum(remote, k, kind=kind, tol=1e-6 if kind == "symmetric" else 1e-2)
     np.testing.assert_allclose(
@@ -67,13 +74,6 @@ def test_eigenpairs_equal_one_machines(case, kind, k):
     errors = np.linalg.norm(gs.laplacian(local, kind) @ vectors - vectors * found.values, axis=0)
     np.testing.assert_allclose(errors, found.residuals, atol=1e-8)
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=0), 1)
-
-
-@pytest.fixture(params=["on one worker", "in bands"])
-def room(request, case, monkeypatch):
-    """With little memory, the graph must be contracted on its shards first."""
-    if request.param == "in bands":
-        monkeypatch.setattr(case[1].grid, "memory", 2e6)
 
 
 @pytest.mark.parametrize("k", [4, None])
@@ -97,11 +97,32 @@ def test_a_mesh_is_divided_in_bands(client):
     assert gs.communities(remote, 4).modularity > gs.communities(mesh, 4).modularity - 0.01
 
 
-def test_features(case):
+def test_a_deep_mesh_that_fits_one_worker_has_its_exact_spectrum(client):
+    remote = gs.distributed.from_dask(dd.from_pandas(nx.to_pandas_edgelist(nx.path_graph(900)), 2))
+    np.testing.assert_allclose(
+        gs.spectrum(remote, 3).values, 1 - np.cos(np.arange(3) * np.pi / 899)
+    )
+    assert remote.component_sizes.tolist() == [900]
+
+
+def test_features_on_shards_are_as_smooth_as_on_one_machine(client):
+    graph = gs.planted_partition(2000, 8, mixing=0.1).largest_component()
+    edges = nx.to_pandas_edgelist(graph.to_networkx())
+    remote = gs.distributed.from_dask(dd.from_pandas(edges, 2))
+    remote.grid.memory = 2e6
+    roughness = [
+        np.mean((rows.loc[edges["source"]].to_numpy() - rows.loc[edges["target"]].to_numpy()) ** 2)
+        for rows in (by_node(gs.embed(remote, 8)), gs.embed(graph, 8).to_pandas())
+    ]
+    assert roughness[0] == pytest.approx(roughness[1], rel=0.05)
+
+
+def test_features(case, room):
     _, remote, blocks = case
     features = by_node(gs.embed(remote, 16))
     assert accuracy(features.loc[blocks.index], blocks) > 0.97
     assert not features.loc[4002 * (2**41 + 1)].any()
+    assert by_node(gs.embed(remote, 1))["x0"].std() > 0.3
 
 
 def test_what_is_not_supported_says_so(case):
