@@ -9,11 +9,12 @@ import scipy.sparse as sp
 
 from graphspectral.builders.rewiring import rewire
 from graphspectral.community.attributed import shared_rows, with_features, with_shared
+from graphspectral.community.bare import telling_view
 from graphspectral.community.communities import communities
 from graphspectral.community.validation import Significance
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
-from graphspectral.core.numbering import number_pairs
+from graphspectral.core.numbering import overlaps
 from graphspectral.cuts.partition import partition
 from graphspectral.io.assembly import Description, graph_from_edges
 from graphspectral.io.convert import as_unsigned
@@ -105,7 +106,8 @@ def significance(
 
     Rewiring keeps each node's number of edges, and each edge its weight. Even random graphs have
     partitions of high modularity, so only a lead over them shows structure. If features took part
-    in finding the communities, each rewired graph is divided with the same ones.
+    in finding the communities, each rewired graph is divided with the same ones. If a few heavy
+    edges drown out the rest, and only the bare edges support the partition, weights are left out.
 
     Parameters
     ----------
@@ -131,7 +133,7 @@ def significance(
     True
     """
     graph, values = labelled_graph(as_unsigned(graph, "significance"), found)
-    labels = values.codes
+    graph = telling_view(graph, labels := values.codes)
     edges, k = sp.triu(graph.adjacency, format="coo"), _count_within_components(graph, labels)
     rows = None
     if isinstance(found, Partition) and found.profiles and found.feature_weight:
@@ -151,10 +153,9 @@ def significance(
 
 def _best_jaccard(old: Array, new: Array, n_parts: int) -> Array:
     """Return each old part's highest similarity to a new one."""
-    cells, firsts = number_pairs(old, new)
-    shared, best = np.bincount(cells), np.zeros(n_parts)
-    unions = np.bincount(old)[old[firsts]] + np.bincount(new)[new[firsts]] - shared
-    np.maximum.at(best, old[firsts], shared / unions)
+    (olds, news, shared), best = overlaps(old, new), np.zeros(n_parts)
+    unions = np.bincount(old)[olds] + np.bincount(new)[news] - shared
+    np.maximum.at(best, olds, shared / unions)
     return best
 
 

@@ -4,9 +4,11 @@ from typing import Any, Literal
 
 from graphspectral.attributed.profiles import profiles_of
 from graphspectral.community.attributed import with_features
+from graphspectral.community.bare import heeding_bare_edges
 from graphspectral.community.routes import with_any_k, with_k
 from graphspectral.community.spectral_start import Recipe
 from graphspectral.community.warm import follow, numbered_like
+from graphspectral.core.graph import Graph
 from graphspectral.io.convert import as_graph, as_unsigned
 from graphspectral.linalg.operator import REGULARIZATION
 from graphspectral.results.partition import Partition
@@ -118,9 +120,13 @@ def communities(
             return numbered_like(with_features(graph, profiles, k, n_init, generator), start)
         if start is not None:
             return follow(graph, start, k, resolution, generator)
-        if k is None:
-            return with_any_k(graph, resolution, generator)
-        return with_k(graph, k, recipe, generator)
+
+        def search(graph: Graph) -> Partition:
+            if k is None:
+                return with_any_k(graph, resolution, generator)
+            return with_k(graph, k, recipe, generator)
+
+        return heeding_bare_edges(graph, search) if recipe.fits_model else search(graph)
 
 
 def _resolution_of(objective: str, resolution: float | None) -> float | None:

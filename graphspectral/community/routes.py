@@ -66,7 +66,7 @@ def with_k(graph: Graph, k: int, recipe: Recipe, rng: np.random.Generator) -> Pa
             labels = _divided(scope, proposal, k, recipe, rng)
         report(0.7)
         whole = scope.on_graph(labels)
-        if recipe.refine and recipe.resolution is None and not (graph.signed or graph.from_vectors):
+        if recipe.fits_model and not (graph.signed or graph.from_vectors):
             placement = place_keeping(graph, whole)
             whole = placement.labels
     return make_partition(graph, whole, scope.is_stray, placement, resolution=recipe.resolution)

@@ -43,6 +43,11 @@ class Recipe:
                 raise InputError(Option("assign", self.assign), " needs n_vectors of at least k")
 
     @property
+    def fits_model(self) -> bool:
+        """Whether the result is to be the planted partition's, and not a start or modularity's."""
+        return self.refine and self.resolution is None
+
+    @property
     def is_default(self) -> bool:
         """Whether the caller left the spectral start to us."""
         return self == Recipe(self.resolution, n_init=self.n_init)
