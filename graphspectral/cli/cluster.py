@@ -39,6 +39,7 @@ def read_on_cluster(
             threads_per_worker=1,
             host="127.0.0.1",
             dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # or it asks for port 8787
             silence_logs=logging.CRITICAL,
         )
     )

@@ -1,5 +1,6 @@
 """The options that say how a command's graph is read, and where."""
 
+import os
 from typing import Any
 
 import click
@@ -59,6 +60,8 @@ def read_graph(
     options["target"] = list(options["target"]) or None
     if scheduler or workers:
         return read_on_cluster(file, scheduler, workers, options)
+    if os.path.isdir(file):
+        raise click.UsageError(f"{file} is a folder; name a file, or read its parts with --workers")
     options["node_type"] = _NODE_TYPES.get(options["node_type"])
     if vectors:
         from graphspectral.io.vector_table import read_vectors

@@ -31,7 +31,8 @@ def divide_groups(
     scope = _scope(graph, counts, is_main)
     proposal = propose(scope.counts, rng)
     if k is None:
-        coarse, owners, labels = proposal[:3]
+        # Groups blur the borders, so those are judged only once the nodes have been placed.
+        coarse, owners, labels = proposal.counts, proposal.owners, proposal.unjudged
         labels = split_at_gaps(coarse, labels, scope.level.graph, owners, rng, _LEAST_GAP)[owners]
     else:
         if scope.n_components > 1 and not (kept := explaining_components(scope, proposal, k)).all():

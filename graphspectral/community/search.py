@@ -29,6 +29,8 @@ class Proposal(NamedTuple):
     """How many borders did not pay."""
     lost: float
     """Their evidence."""
+    unjudged: Array
+    """The labels while those borders stood."""
 
 
 def propose(
@@ -54,4 +56,4 @@ def propose(
     labels = connected_pieces(level.graph, labels)
     verdict = judge_borders(coarse.contracted(labels))
     n_dropped = int(labels.max() - verdict.owners.max())
-    return Proposal(coarse, owners, verdict.owners[labels], n_dropped, verdict.lost)
+    return Proposal(coarse, owners, verdict.owners[labels], n_dropped, verdict.lost, labels)

@@ -81,13 +81,13 @@ def first_level(graph: TiledGraph) -> ShardedLevel:
 
 
 def contracted(grid: Grid, level: ShardedLevel, groups: Future, n_groups: int) -> ShardedLevel:
-    """Return the level with a node for each group. `groups` has no gaps."""
+    """Return the level with a node for each group."""
     bounds = [n_groups * shard // grid.n_shards for shard in range(grid.n_shards + 1)]
     pieces = grid.each(_contracted_pieces, level.bands, level.masses, groups, tuple(bounds))
     bands = grid.each(_summed, grid.exchange(pieces), tuple(bounds), list(grid.shards))
     del pieces
     n_entries = sum(grid.gather(grid.each(lambda band: band.views[0].nnz, bands)))
-    masses = grid.once(_grouped_masses, level.masses, groups)
+    masses = grid.once(_grouped_masses, level.masses, groups, n_groups)
     return ShardedLevel(bands, masses, bounds, n_entries // 2, level.units)
 
 
@@ -133,9 +133,9 @@ def _first_masses(sums: list[Array]) -> Masses:
     return Masses(volumes, np.ones(volumes.shape[1]))
 
 
-def _grouped_masses(masses: Masses, groups: Array) -> Masses:
-    volumes = np.array([np.bincount(groups, own) for own in masses.volumes])
-    return Masses(volumes, np.bincount(groups, masses.sizes))
+def _grouped_masses(masses: Masses, groups: Array, count: int) -> Masses:
+    volumes = np.array([np.bincount(groups, own, count) for own in masses.volumes])
+    return Masses(volumes, np.bincount(groups, masses.sizes, count))
 
 
 def _contracted_pieces(band: Band, masses: Masses, groups: Array, bounds: tuple[int, ...]) -> Any:

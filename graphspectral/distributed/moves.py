@@ -17,7 +17,8 @@ from graphspectral.scores.totals import part_totals
 
 _N_TURNS = 3  # in each, a third of the nodes move, so that few neighbours move unseen
 _MOST_SWEEPS = 20
-_N_PLACINGS = 3
+_MOST_PLACINGS = 12
+_LEAST_FALL = 0.003  # of the cut, for another placing
 
 
 class Placed(NamedTuple):
@@ -44,18 +45,23 @@ def grouped(
 
 
 def placed(
-    grid: Grid, level: ShardedLevel, labels: Future, homes: Future
+    grid: Grid, level: ShardedLevel, labels: Future, homes: Future, may_drain: bool
 ) -> tuple[Future, list[Future]]:
     """Propagate beliefs in each band, in rounds; return the labels, and each band's `Placed`.
 
     `homes` holds each label's component.
     """
-    for _ in range(_N_PLACINGS):
+    totals = [np.inf]
+    while len(totals) <= _MOST_PLACINGS:
         cuts = grid.once(sum, grid.each(_cuts, level.bands, level.masses, labels))
+        totals.append(grid.once(np.sum, cuts).result())
         beliefs = grid.each(
             _believed, level.bands, level.masses, labels, homes, cuts, level.n_edges
         )
-        labels = grid.once(_undrained, labels, grid.each(lambda own: own.likely[:, 0], beliefs))
+        likeliest = grid.once(np.concatenate, grid.each(lambda own: own.likely[:, 0], beliefs))
+        labels = likeliest if may_drain else grid.once(undrained, labels, likeliest)
+        if totals[-1] >= (1 - _LEAST_FALL) * totals[-2]:
+            break
     return labels, beliefs
 
 
@@ -87,7 +93,3 @@ def _believed(
     elsewhere = Elsewhere(cuts - _cuts(band, masses, labels), n_edges)
     found = propagate(band.csr(), masses.volumes[0], labels, homes[labels], is_free, elsewhere)
     return Placed(*(rows[band.rows].copy() for rows in found))
-
-
-def _undrained(earlier: Array, pieces: list[Array]) -> Array:
-    return undrained(earlier, np.concatenate(pieces))

@@ -33,8 +33,9 @@ def part_files(paths: Any) -> list[OpenFile]:
 
 
 def _is_shown(name: str) -> bool:
-    """Spark and Hadoop keep their markers and drafts under such names."""
-    return not PurePosixPath(name).name.startswith(("_", "."))
+    """Spark and Hadoop keep their markers and drafts under names like _SUCCESS and .part.crc."""
+    path = PurePosixPath(name.lower())
+    return not (path.name.startswith(("_", ".")) or path.stem in ("readme", "license", "licence"))
 
 
 def hive_columns(path: str, frame: Any, options: Options) -> dict[str, Any]:

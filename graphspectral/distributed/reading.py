@@ -18,8 +18,8 @@ from graphspectral.io.streams import opened, read_text
 from graphspectral.io.tables.delimited import NoEdges, listed_edges
 from graphspectral.io.tables.dialect import leading_comments, split_table
 from graphspectral.io.tables.edges import table_edges
-from graphspectral.io.tables.views import FrameTable
-from graphspectral.io.values import all_integers
+from graphspectral.io.tables.views import edge_frame
+from graphspectral.io.values import all_integers, whole_if_exact
 from graphspectral.runtime.errors import InputError
 
 
@@ -43,7 +43,7 @@ def read(
     ----------
     paths : path, URL or list of those
         Each is a file, a pattern or a folder, and must match something. Folders are searched to any
-        depth, without the names that start with a dot or an underscore.
+        depth, without a README, a licence, or names that start with a dot or an underscore.
     weight : str, int or None, optional
         The column that holds the weights. None ignores them.
     source : str or int, optional
@@ -73,13 +73,15 @@ def read(
         weight, None, source, target, header, delimiter, comments, two_mode=_one_mode(two_mode)
     )
     parts = grid.client.map(_read_part, files, options=options, encoding=encoding, pure=False)
-    return graph_from_parts(grid, parts)
+    return graph_from_parts(grid, parts, [file.path for file in files])
 
 
 def from_dask(
     frame: Any,
     weight: str | int | EllipsisType | None = ...,
     *,
+    source: str | int | None = None,
+    target: str | int | None = None,
     two_mode: Literal[False] | None = None,
 ) -> DistributedGraph:
     """Build the graph of a Dask DataFrame of edges, on the current client.
@@ -90,6 +92,10 @@ def from_dask(
         A row for each edge, under the rules for any table.
     weight : str, int or None, optional
         The column that holds the weights. None ignores them.
+    source : str or int, optional
+        The column where each edge starts, by name or by position from 0.
+    target : str or int, optional
+        The column where it ends.
     two_mode : False, optional
         Says that a number is the same node at both ends, where that is in doubt.
 
@@ -101,10 +107,12 @@ def from_dask(
     ...     print(gs.distributed.from_dask(dd.read_csv("datasets/karate.csv")).n_edges)
     78
     """
-    grid, options = Grid(), Options(weight, two_mode=_one_mode(two_mode))
+    if not hasattr(frame, "to_delayed"):
+        raise InputError(f"this {type(frame).__name__} is no Dask DataFrame; use dd.from_pandas")
+    grid, options = Grid(), Options(weight, None, source, target, two_mode=_one_mode(two_mode))
     partitions = grid.client.compute(frame.to_delayed())
     parts = grid.client.map(_frame_part, partitions, options=options, pure=False)
-    return graph_from_parts(grid, parts)
+    return graph_from_parts(grid, parts, [f"partition {i}" for i in range(len(parts))])
 
 
 def _one_mode(two_mode: Any) -> Any:
@@ -133,7 +141,7 @@ def _text_part(text: str, options: Options) -> Part | None:
 
 
 def _frame_part(frame: pd.DataFrame, options: Options) -> Part | None:
-    return _part(table_edges(FrameTable(frame), options), False) if len(frame) else None
+    return _part(table_edges(edge_frame(frame), options), False) if len(frame) else None
 
 
 def _part(edges: Edges, is_text: bool) -> Part:
@@ -143,6 +151,8 @@ def _part(edges: Edges, is_text: bool) -> Part:
     if is_text and isinstance(ids[0], str) and ids[0].endswith(".0"):  # another part may say 7
         whole = [name.removesuffix(".0") for name in ids]
         ids = list(map(int, whole)) if all_integers(whole) else ids
+    if float in map(type, ids):  # a column that once had gaps
+        ids = list(map(whole_if_exact, ids))
     types = set(map(type, ids))
     if (
         types not in ({int}, {str})

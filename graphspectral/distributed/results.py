@@ -21,10 +21,16 @@ class DistributedResult:
     def __init__(
         self, graph: TiledGraph, shards: list[Future], columns: list[str], summary: str
     ) -> None:
-        self.graph, self.shards, self.columns, self.summary = graph, shards, columns, summary
+        self.graph, self.shards, self.columns, self._summary = graph, shards, columns, summary
 
     def to_dask(self, id_column: str = "node") -> dd.DataFrame:
-        """Return a Dask DataFrame with a column of nodes."""
+        """Return a Dask DataFrame with a row a node.
+
+        Parameters
+        ----------
+        id_column : str
+            The name of its column of nodes.
+        """
         if id_column in self.columns:
             raise InputError(
                 f"{id_column!r} is also the name of a result; choose another id_column"
@@ -44,8 +50,11 @@ class DistributedResult:
             raise InputError(f"{path} exists; remove it, or choose another name")
         frame.to_parquet(system.unstrip_protocol(folder), write_index=False)
 
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"a result on a cluster has no {name!r}; to_dask() gives its rows")
+
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.summary}>"
+        return f"<{type(self).__name__}: {self._summary}>"
 
 
 class DistributedSpectrum(DistributedResult):
@@ -60,7 +69,11 @@ class DistributedSpectrum(DistributedResult):
 
 
 class DistributedPartition(DistributedResult):
-    """The columns community and confidence. Communities go largest first, and then strays."""
+    """The columns community and confidence. Communities go largest first, and then strays.
+
+    It has the `n_communities`, `sizes`, `modularity`, `normalized_cut` and `conductance` of a
+    `Partition`.
+    """
 
     def __init__(
         self, graph: TiledGraph, shards: list[Future], n_communities: int, totals: Totals

@@ -13,7 +13,9 @@ from graphspectral.core.graph import are_mirrored
 from graphspectral.core.numbering import rows_by_label
 from graphspectral.distributed.graph import DistributedGraph
 from graphspectral.distributed.grid import Grid, shard_of
-from graphspectral.runtime.errors import InputError, listing
+from graphspectral.runtime.errors import InputError
+
+_IDS = {"text": "lines of text", "int": "integer ids", "str": "text ids"}
 
 
 class Facts(NamedTuple):
@@ -37,16 +39,15 @@ class Part(NamedTuple):
     facts: Facts
 
 
-def graph_from_parts(grid: Grid, parts: list[Any]) -> DistributedGraph:
+def graph_from_parts(grid: Grid, parts: list[Any], titles: list[str]) -> DistributedGraph:
     """Build the graph from futures, each of a `Part`, or of None for an empty one."""
     client = grid.client
     facts = grid.gather(client.map(lambda part: part and part.facts, parts, pure=False))
+    examples = {fact.kind: title for fact, title in zip(facts, titles, strict=True) if fact}
+    if len(examples) != 1:
+        raise InputError(_disagreement(examples) if examples else "the parts have no edges")
+    ((_, weight, is_undirected),) = examples
     parts, facts = list(compress(parts, facts)), list(filter(None, facts))
-    kinds = sorted({fact.kind for fact in facts}, key=str)
-    if len(kinds) != 1:
-        why = f"the parts differ in (type of id, weight, declared undirected): {listing(kinds)}"
-        raise InputError(why if kinds else "the parts have no edges")
-    ((_, weight, is_undirected),) = kinds
     grid.fit(sum(fact.n_rows for fact in facts))
     dtype = id_type([fact.span for fact in facts])
     parts = client.map(_hashed, parts, dtype=dtype, n_shards=grid.n_shards, pure=False)
@@ -60,6 +61,16 @@ def graph_from_parts(grid: Grid, parts: list[Any]) -> DistributedGraph:
     rows.clear()
     tiles = _settle_direction(grid, arcs, is_undirected)
     return DistributedGraph(grid, names, sizes, tiles, weight, sum(f.n_loops for f in facts))
+
+
+def _disagreement(examples: dict[Any, str]) -> str:
+    described = [
+        f"{title} has {_IDS[ids]}, {f'the weight {weight}' if weight else 'no weight'} and "
+        + ("undirected edges" if is_undirected else "no declared direction")
+        for (ids, weight, is_undirected), title in list(examples.items())[:2]
+    ]
+    advice = "give each the same columns and header, or pass a pattern that leaves some out"
+    return f"the parts differ: {', but '.join(described)}; {advice}"
 
 
 def id_type(spans: list[Any]) -> type:

@@ -34,6 +34,15 @@ def text_ids(words: list[str]) -> list[Any]:
     return list(map(int, words)) if all_integers(words) else words
 
 
+def whole_if_exact(value: Any) -> Any:
+    """Return a float as the integer that it certainly stands for, and anything else as it is."""
+    return (
+        int(value)
+        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+        else value
+    )
+
+
 def typed_nodes(ids: list[Any], node_type: NodeType) -> tuple[tuple[Hashable, ...], Array | None]:
     """Apply `node_type`. If that merges some ids, also return each id's new position."""
     if node_type is None:

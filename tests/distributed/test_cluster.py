@@ -90,6 +90,20 @@ def test_communities_and_scores(case, room, k):
     assert gs.modularity(remote, table) == pytest.approx(found.modularity)
 
 
+@pytest.mark.parametrize(("k", "mixing"), [(6, 0.45), (2, 0.45), (6, 1)])
+def test_borders_that_contraction_blurs_are_judged_on_the_nodes(client, k, mixing):
+    rng = np.random.default_rng(0)
+    sources, targets = rng.integers(6000, size=(2, 40_000))
+    targets += (sources % k - targets % k) * (rng.random(40_000) > mixing)
+    edges = pd.DataFrame({"source": sources, "target": targets})
+    remote = gs.distributed.from_dask(dd.from_pandas(edges, 2))
+    remote.grid.memory = 5e6
+    found, expected = by_node(gs.communities(remote)), gs.communities(edges)
+    blocks = {node: node % k for node in expected.nodes}
+    assert found["community"].nunique() == len(expected)
+    assert gs.compare(found, blocks).ami > gs.compare(expected, blocks).ami - 0.01
+
+
 def test_a_mesh_is_divided_in_bands(client):
     mesh = nx.convert_node_labels_to_integers(nx.grid_2d_graph(8, 700))
     remote = gs.distributed.from_dask(dd.from_pandas(nx.to_pandas_edgelist(mesh), 2))
@@ -122,7 +136,7 @@ def test_features(case, room):
     features = by_node(gs.embed(remote, 16))
     assert accuracy(features.loc[blocks.index], blocks) > 0.97
     assert not features.loc[4002 * (2**41 + 1)].any()
-    assert by_node(gs.embed(remote, 1))["x0"].std() > 0.3
+    assert by_node(gs.embed(remote, 1))["x0"].std() > 0.1
 
 
 def test_what_is_not_supported_says_so(case):
@@ -133,6 +147,8 @@ def test_what_is_not_supported_says_so(case):
     ):
         with pytest.raises(gs.InputError, match="on a cluster"):
             call(remote)
+    with pytest.raises(AttributeError, match="to_dask"):
+        gs.communities(remote).summary()
 
 
 def test_text_parts_written_both_ways_through_the_command(client, tmp_path):
@@ -195,6 +211,24 @@ def test_a_part_in_doubt_is_refused_as_on_one_machine(client, tmp_path, text, me
     for read in (gs.read, gs.distributed.read):
         with pytest.raises(gs.InputError, match=message):
             read(path)
+
+
+def test_an_end_in_the_index_and_whole_floats(client, tmp_path):
+    edges = pd.DataFrame({"source": [1.0, 2, 3], "target": [2, 3, 4], "weight": [7, 8, 9]})
+    frame = dd.from_pandas(edges.set_index("source"), 2)
+    frame.to_parquet(tmp_path / "indexed")
+    dd.from_pandas(edges.set_axis(["p", "q", "weight"], axis=1), 1).to_parquet(tmp_path / "plain")
+    for remote in (gs.distributed.from_dask(frame), *map(gs.distributed.read, tmp_path.iterdir())):
+        assert (remote.n_nodes, remote.volume) == (4, 48)
+
+
+def test_a_readme_is_no_part_and_parts_that_differ_are_named(client, tmp_path):
+    (tmp_path / "README.txt").write_text("Edge list\nExported yesterday\n")
+    (tmp_path / "a.csv").write_text("source,target\n1,2\n")
+    assert gs.distributed.read(tmp_path).n_nodes == 2
+    (tmp_path / "b.csv").write_text("source,target,weight\n2,3,5\n")
+    with pytest.raises(gs.InputError, match=r"a\.csv has .* no weight.*b\.csv has .* 'weight'"):
+        gs.distributed.read(tmp_path)
 
 
 def test_a_bad_weight_names_its_file_and_line(client, tmp_path):

@@ -21,7 +21,7 @@ def parquet_frame(stream: Stream) -> "pd.DataFrame":
         table = parquet.read_table(stream.file)
         nested = [field.name for field in table.schema if field.type.num_fields]
         frame: pd.DataFrame = table.drop_columns(nested).to_pandas(integer_object_nulls=True)
-    return frame
+    return frame.rename_axis(None) if frame.index.name == "__null_dask_index__" else frame
 
 
 def json_frame(stream: Stream) -> "pd.DataFrame":

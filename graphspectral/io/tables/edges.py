@@ -24,7 +24,7 @@ from graphspectral.io.tables.doubts import (
 from graphspectral.io.tables.ends import end_columns
 from graphspectral.io.tables.views import Table
 from graphspectral.io.tables.weight_column import table_weights
-from graphspectral.io.values import NodeType, all_integers, text_ids, typed_nodes
+from graphspectral.io.values import NodeType, all_integers, text_ids, typed_nodes, whole_if_exact
 from graphspectral.runtime.errors import InputError, Option
 
 _ODD_SPACES = re.compile("[\u00a0\u2007\u202f]")
@@ -87,9 +87,7 @@ def _nodes(table: Table, ends: list[int], options: Options) -> tuple[Description
             check_no_gap_markers(table, codes, ids)
             codes, ids = _without_decimal_zeros(codes, ids)
     elif len(ends) > 2:  # gaps have turned a frame's integers into floats
-        ids = [
-            int(i) if isinstance(i, float) and i.is_integer() and abs(i) < 2**53 else i for i in ids
-        ]
+        ids = list(map(whole_if_exact, ids))
     codes, nodes = _retyped(codes, ids, options.node_type)
     if options.two_mode is None:
         check_one_kind(table, ends, codes, nodes)
