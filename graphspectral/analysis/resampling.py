@@ -9,8 +9,8 @@ import scipy.sparse as sp
 
 from graphspectral.builders.rewiring import rewire
 from graphspectral.community.attributed import shared_rows, with_features, with_shared
-from graphspectral.community.bare import telling_view
 from graphspectral.community.communities import communities
+from graphspectral.community.damping import telling_view
 from graphspectral.community.validation import Significance
 from graphspectral.core.arrays import Array
 from graphspectral.core.graph import Graph
@@ -107,7 +107,7 @@ def significance(
     Rewiring keeps each node's number of edges, and each edge its weight. Even random graphs have
     partitions of high modularity, so only a lead over them shows structure. If features took part
     in finding the communities, each rewired graph is divided with the same ones. If a few heavy
-    edges drown out the rest, and only the bare edges support the partition, weights are left out.
+    edges drown out the rest, and only damped weights support the partition, those are tested.
 
     Parameters
     ----------

@@ -34,18 +34,20 @@ def centred(points: Array) -> Array:
     return points - np.quantile(points[:: 1 + len(points) // 1000], 0.5, axis=0, method="lower")
 
 
-def neighbour_index(points: Any, metric: Any, **options: Any) -> Any:
-    """Return scikit-learn's index of the points. Two metrics need the spread of the columns."""
-    from sklearn.neighbors import NearestNeighbors
+def whitened(points: Any, metric: Any, like: Any) -> tuple[Any, Any]:
+    """Turn the two metrics that rest on the spread of the rows in `like` into the Euclidean one.
 
-    spread: dict[str, Any] | None = None
-    if metric in ("seuclidean", "mahalanobis") and not sp.issparse(points):
-        scales = np.where(np.ptp(points, axis=0) > 0, points.std(axis=0, ddof=1, dtype=float), 1)
-        spread = {"V": scales**2}
-        if metric == "mahalanobis":  # on one scale, or pinv would drop the columns of small numbers
-            inverse = np.linalg.pinv(np.atleast_2d(np.cov(points / scales, rowvar=False)))
-            spread = {"VI": inverse / np.outer(scales, scales)}
-    return NearestNeighbors(metric=metric, metric_params=spread, **options).fit(points)
+    scikit-learn's own Mahalanobis search gives wrong neighbours on several threads.
+    """
+    if metric not in ("seuclidean", "mahalanobis") or sp.issparse(like):
+        return points, metric
+    n_free, like = max(len(like) - 1, 1), like - (mean := like.mean(axis=0, dtype=float))
+    scales = np.where(np.ptp(like, axis=0) > 0, np.linalg.norm(like, axis=0) / n_free**0.5, 1)
+    points, like = (points - mean) / scales, like / scales
+    if metric == "mahalanobis":
+        variances, axes = np.linalg.eigh(like.T @ like / n_free)
+        points = points @ (axes / np.sqrt(np.maximum(variances, 1e-12)))
+    return points, "euclidean"
 
 
 def nearest_neighbours(
@@ -56,6 +58,7 @@ def nearest_neighbours(
     A row with fewer neighbours is filled up with its own number.
     """
     from scipy.spatial import KDTree
+    from sklearn.neighbors import NearestNeighbors
 
     size, n_jobs = points.shape[0], n_jobs or n_threads()
     count = min(count, size - 1)
@@ -80,7 +83,7 @@ def nearest_neighbours(
             found = tree.query(points[tree.indices], count + 1, workers=n_jobs)
             distances, indices = (array[np.argsort(tree.indices)] for array in found)
         else:
-            search = neighbour_index(points, metric, n_neighbors=count, n_jobs=n_jobs)
+            search = NearestNeighbors(n_neighbors=count, metric=metric, n_jobs=n_jobs).fit(points)
             distances, indices = search.kneighbors()
             return distances.astype(float), indices
     others = np.argsort(indices == np.arange(size)[:, None], axis=1, kind="stable")[:, :count]

@@ -11,8 +11,8 @@ from graphspectral.builders.neighbours import (
     EUCLIDEAN,
     centred,
     nearest_neighbours,
-    neighbour_index,
     refusing_bad_input,
+    whitened,
 )
 from graphspectral.core.arrays import Array, Nodes
 from graphspectral.core.graph import Graph
@@ -90,9 +90,8 @@ def knn_graph(
     n_neighbors = check_count("n_neighbors", n_neighbors)
     points, nodes = _as_points(X)
     distinct, owners = _distinct_rows(points)
-    distances, indices = nearest_neighbours(
-        points[distinct], n_neighbors, metric, approximate, rng, n_jobs
-    )
+    points, metric = whitened(points[distinct], metric, points)
+    distances, indices = nearest_neighbours(points, n_neighbors, metric, approximate, rng, n_jobs)
     is_found = (indices != np.arange(len(distinct))[:, None]) & np.isfinite(distances)
     distances, values = np.where(is_found, distances, 0), np.ones(distances.shape)
     if weights != "binary" and distances.size:
@@ -144,12 +143,15 @@ def radius_graph(
     >>> gs.radius_graph([[0.0], [1.0], [9.0]], 2)
     <Graph: 3 nodes, 1 edge, unweighted>
     """
+    from sklearn.neighbors import NearestNeighbors
+
     points, nodes = _as_points(X)
     radius = check_number("radius", radius)
+    points, metric = whitened(points, metric, points)
     if metric in EUCLIDEAN and not sp.issparse(points):
         points = centred(points)
     with refusing_bad_input():
-        search = neighbour_index(points, metric, radius=radius, n_jobs=n_jobs)
+        search = NearestNeighbors(radius=radius, metric=metric, n_jobs=n_jobs).fit(points)
         probes = points[:: 1 + len(nodes) // 50]
         n_links = search.radius_neighbors_graph(probes).nnz / probes.shape[0] * len(nodes)
         check_fits(60 * n_links, "this radius", "lower it, or use knn_graph")

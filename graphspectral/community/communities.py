@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from graphspectral.attributed.profiles import profiles_of
 from graphspectral.community.attributed import with_features
-from graphspectral.community.bare import heeding_bare_edges
+from graphspectral.community.damping import heeding_light_edges
 from graphspectral.community.routes import with_any_k, with_k
 from graphspectral.community.spectral_start import Recipe
 from graphspectral.community.warm import follow, numbered_like
@@ -126,7 +126,7 @@ def communities(
                 return with_any_k(graph, resolution, generator)
             return with_k(graph, k, recipe, generator)
 
-        return heeding_bare_edges(graph, search) if recipe.fits_model else search(graph)
+        return heeding_light_edges(graph, search) if recipe.fits_model else search(graph)
 
 
 def _resolution_of(objective: str, resolution: float | None) -> float | None:

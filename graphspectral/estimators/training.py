@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.neighbors import NearestNeighbors
 
-from graphspectral.builders.neighbours import neighbour_index
+from graphspectral.builders.neighbours import whitened
 from graphspectral.builders.vectors import row_keys
 from graphspectral.scores.totals import share
 
@@ -28,12 +28,12 @@ class TrainingRows:
     @cached_property
     def search(self) -> NearestNeighbors:
         """The index of neighbours."""
-        metric = "cosine" if self.affinity == "cosine" else self.metric
+        metric = whitened(self.points[:0], self.metric, self.points)[1]
+        metric = "cosine" if self.affinity == "cosine" else metric
         metric = "precomputed" if self.affinity in PRECOMPUTED else metric
         count = min(self.n_neighbors, self.points.shape[0])
-        return neighbour_index(
-            self._moved(self.points), metric, n_neighbors=count, n_jobs=self.n_jobs
-        )
+        search = NearestNeighbors(n_neighbors=count, metric=metric, n_jobs=self.n_jobs)
+        return search.fit(self._moved(self.points))
 
     @cached_property
     def _first_rows(self) -> dict[bytes, int]:
@@ -56,7 +56,8 @@ class TrainingRows:
     def _moved(self, X: Any) -> Any:
         """Measure from a training row, as dot products lose digits far from the origin."""
         is_fixed = self.affinity in ("cosine", *PRECOMPUTED) or sp.issparse(X)
-        is_fixed |= self.metric != "euclidean"
+        if self.metric != "euclidean":
+            return whitened(X, self.metric, self.points)[0]
         return X if is_fixed else X - self.points[0]
 
     def _near(self, X: Any) -> sp.csr_array:

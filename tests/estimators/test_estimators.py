@@ -76,7 +76,7 @@ def test_pipelines_and_searches():
 
 @pytest.mark.parametrize("metric", ["seuclidean", "mahalanobis"])
 def test_metrics_that_need_the_spread_of_the_columns(metric):
-    X = np.random.default_rng(0).standard_normal((60, 3)) @ [[1e-4, 0, 5], [0, 1, 9], [0, 0, 1e3]]
+    X = np.random.default_rng(0).standard_normal((400, 3)) @ [[1e-4, 0, 5], [0, 1, 9], [0, 0, 1e3]]
     distances = squareform(pdist(X, metric))
     chosen = (distances > 0) & (distances <= np.sort(distances)[:, [4]])
     graph = gs.knn_graph(X, 4, weights="binary", metric=metric)

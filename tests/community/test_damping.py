@@ -28,3 +28,15 @@ def test_they_make_none_either():
     graph, blocks = with_wild_weights(1, 4)
     assert gs.communities(graph).n_communities == 1
     assert gs.significance(graph, blocks, n_samples=4).z_score < 0
+
+
+@pytest.mark.parametrize("spread", [1, 2, 3])
+def test_groups_that_only_such_weights_carry_are_found(spread):
+    edges, blocks = (
+        sp.triu(with_wild_weights(1, spread)[0].adjacency, format="coo"),
+        np.arange(1000) % 3,
+    )
+    edges.data = edges.data * np.where(blocks[edges.row] == blocks[edges.col], 1e6, 1)
+    found = gs.communities(edges + edges.T)
+    assert gs.compare(found, blocks).ami > 0.85
+    assert gs.significance(found.graph, blocks, n_samples=4).z_score > 10
