@@ -11,6 +11,9 @@ PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 _HEADER = (
     "| job | cases | our time | against | ratio | quality: ours, theirs |\n" + "|---" * 6 + "|"
 )
+_SIGNS = {"cut": -1} | dict.fromkeys(
+    ["AMI", "modularity", "Micro-F1", "dot AUC", "learned AUC", "recall", "neighbours kept"], 1
+)
 
 
 def record(suite, rows):
@@ -45,17 +48,33 @@ def table(rows):
         for name, theirs in _rivals(others) or [("", None)]:
             groups[ours["group"]][name].append((ours, theirs))
     lines = [_line(group, *own) for group, peers in groups.items() for own in peers.items()]
-    wins = [
-        f"{ours['case']} {ratio:.2g}"
-        for ours, *others in cases.values()
-        if max(map(len, groups[ours["group"]].values())) > 1
-        and (ratio := min((_ratio(ours, own) for own in others if not own["remark"]), default=1))
-        < 1
-    ]
-    ending = [f"\nEach case in which another is faster, with the ratio: {'; '.join(wins)}."] * bool(
-        wins
+    in_time, in_quality = [], []
+    for ours, *others in cases.values():
+        finished = [own for own in others if not own["remark"]]
+        is_summed = max(map(len, groups[ours["group"]].values())) > 1
+        if is_summed and finished:
+            ratio = min(_ratio(ours, own) for own in finished)
+            in_time += [f"{ours['case']} {ratio:.2g}"] * (ratio < 1)
+            in_quality += _better_qualities(ours, finished)
+    endings = {"faster, with the ratio": in_time, "over 1% better: ours, theirs": in_quality}
+    return "\n".join([_HEADER, *lines, *(_folded(*own) for own in endings.items() if own[1])])
+
+
+def _better_qualities(ours, others):
+    """Where the groups are known, only the agreement with them counts."""
+    keys = (
+        ["AMI"] if "AMI" in ours["quality"] else [key for key in ours["quality"] if key in _SIGNS]
     )
-    return "\n".join([_HEADER, *lines, *ending])
+    for key in keys:
+        own = ours["quality"][key]
+        best = max((row["quality"][key] for row in others), key=lambda value: _SIGNS[key] * value)
+        if _SIGNS[key] * (best - own) > 0.01 * abs(best):
+            yield f"{ours['case']}, {key} {own:.3g}, {best:.3g}"
+
+
+def _folded(title, cases):
+    summary = f"<summary>Each case in which another is {title}</summary>"
+    return f"\n<details>{summary}\n\n{'; '.join(cases)}.\n\n</details>"
 
 
 def _rivals(rows):

@@ -21,8 +21,8 @@ def test_a_table_gives_geometric_means_and_names_the_cases_that_are_lost():
         row("a", "us", 1, 0.5),
         row("a", "peer", 8, 0.1),
         row("b", "us", 4, 0.7),
-        row("b", "peer", 2, 0.3),
+        row("b", "peer", 2, 0.8),
     ]
-    *_, line, _, wins = tables.table(rows).splitlines()
-    assert line == "| set | 2 | 2 s | peer | 2 (0.5 to 8) | AMI 0.6, 0.2 |"
-    assert wins.endswith(": b 0.5.")
+    lines = tables.table(rows).splitlines()
+    assert lines[2] == "| set | 2 | 2 s | peer | 2 (0.5 to 8) | AMI 0.6, 0.45 |"
+    assert [line for line in lines if line.endswith(".")] == ["b 0.5.", "b, AMI 0.7, 0.8."]
