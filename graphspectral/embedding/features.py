@@ -251,10 +251,8 @@ def smoothed_rows(rows: Array, means: Array, values: Array, small: Array, seed: 
 
 def _both_roles(graph: Graph, dim: int, rng: np.random.Generator) -> Embedding:
     """Embed [[0, M], [Mᵀ, 0]]. Its eigenvalues pair up as ±σ, and one of each pair is enough."""
-    matrix, width = (
-        graph.adjacency if graph.arcs is None else graph.arcs,
-        max(dim // 2, LEAST_WIDTH),
-    )
+    matrix = graph.adjacency if graph.arcs is None else graph.arcs
+    width = max(dim // 2, LEAST_WIDTH)
     joint = _embed(dilation(matrix), 2 * width, None, rng)
     assert joint.extension is not None
     positive = np.sort(np.argsort(-np.sign(joint.extension.diagonal()), kind="stable")[:width])

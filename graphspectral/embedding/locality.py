@@ -19,7 +19,9 @@ def local_order(graph: Graph) -> Array:
     of each dense group come together. Each component keeps its place.
     """
     order, labels = graph.components.order, np.arange(graph.n_nodes, dtype=np.int32)
-    if graph.n_nodes <= CACHED_NODES or graph.components.depths.max() >= MESH_DEPTH:
+    if graph.n_nodes <= CACHED_NODES or graph.signed or not graph.n_edges:
+        return order
+    if graph.components.depths.max() >= MESH_DEPTH:
         return order
     level = Level(graph.csr, graph.degrees, graph.degrees)
     objective = modularity_objective(1, graph.degrees.sum())

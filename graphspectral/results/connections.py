@@ -49,9 +49,8 @@ def mixing_table(graph: Graph, labels: Array, communities: Array) -> "pd.DataFra
     import pandas as pd
 
     check_fits(16 * len(communities) ** 2, "a table of all pairs of communities", "use bridges()")
-    weights = weights_between(graph.csr, labels, int(labels.max()) + 1)[communities][
-        :, communities
-    ].toarray()
+    between = weights_between(graph.csr, labels, int(labels.max()) + 1)
+    weights = between[communities][:, communities].toarray()
     weights[np.diag_indices(len(weights))] /= 2
     index = pd.Index(communities, name="community")
     return pd.DataFrame(weights, index, index, copy=False)

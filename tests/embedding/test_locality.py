@@ -1,6 +1,7 @@
 """Large graphs are solved in another order, which must not show in the results."""
 
 import numpy as np
+import scipy.sparse as sp
 
 import graphspectral as gs
 from graphspectral.embedding.locality import local_order
@@ -23,3 +24,8 @@ def test_features_return_to_their_nodes_cold_and_warm():
     assert accuracy(cold.vectors, graph.attributes["block"]) > 0.97
     assert not cold.vectors[graph.degrees == 0].any()
     assert abs(gs.embed(graph, 4, start=cold).vectors - cold.vectors).mean() < 0.02
+
+
+def test_a_large_graph_without_edges_keeps_its_order():
+    graph = gs.as_graph(sp.csr_array((52_000, 52_000)))
+    np.testing.assert_array_equal(local_order(graph), np.arange(52_000))
