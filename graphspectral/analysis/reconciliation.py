@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from graphspectral.blockmodel.placement import place_keeping
-from graphspectral.core.arrays import Array, as_csr
+from graphspectral.core.arrays import Array, unweighted
 from graphspectral.core.numbering import indicator, renumber
 from graphspectral.core.subgraphs import subgraph
 from graphspectral.multilevel.coarsening import weights_between
@@ -59,7 +59,7 @@ def _restored(
     parts, unions = numbers[known + 1, target.labels] - 1, indicator(news, len(target))
     seen, pairs = np.flatnonzero(parts >= 0), sp.triu(unions @ unions.T, 1)
     inside, (one, two) = subgraph(target.graph.csr, seen, constraints=target.labels), pairs.coords
-    bare = as_csr(inside.indptr, inside.indices, np.ones(len(inside.indices)), is_even=True)
+    bare = unweighted(inside)
     weights, counts = (weights_between(view, parts[seen], len(olds)) for view in (inside, bare))
     before = weights_between(source.graph.csr, source.labels, len(source))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphspectral.core.arrays import Array, Csr, as_csr
+from graphspectral.core.arrays import Array, Csr, unweighted
 from graphspectral.core.rows import row_sums
 from graphspectral.core.subgraphs import subgraph
 from graphspectral.multilevel.coarsening import contract
@@ -49,12 +49,12 @@ class Counts(NamedTuple):
 
 def counts_of(level: Level) -> Counts:
     """Return the counts of a graph whose nodes are single."""
-    (indptr, indices, weights, _), sizes = level.graph, np.ones(level.size)
+    weights, sizes = level.graph.weights, np.ones(level.size)
     distinct = weights[:1] if level.graph.is_even else weights
     least, most = distinct.min(initial=np.inf), distinct.max(initial=0)
     if least >= most or least < 0:  # signed weights are no counts, and are never judged
         return Counts((level,), (float(most) or 1.0,), sizes)
-    bare = finest_level(as_csr(indptr, indices, np.ones(len(indices)), is_even=True))
+    bare = finest_level(unweighted(level.graph))
     return Counts((level, bare), (_unit(level.graph), 1.0), sizes)
 
 

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from graphspectral.community.modular import search_modularity
-from graphspectral.core.arrays import Array, Csr, as_csr, csr_of, matrix_of
+from graphspectral.core.arrays import Array, Csr, csr_of, matrix_of, unweighted
 from graphspectral.core.components import find_components
 from graphspectral.core.numbering import renumber, rows_by_label
 from graphspectral.core.pieces import connected_pieces
@@ -67,7 +67,7 @@ def _between_bottlenecks(graph: Csr, rng: np.random.Generator) -> Array:
     """Merge patches, unless the edges between two are far fewer than those that cross the middle
     of each. Weights are left out: in a few dimensions they make thin spots everywhere.
     """
-    bare = finest_level(as_csr(graph.indptr, graph.indices, np.ones(len(graph.indices)), True))
+    bare = finest_level(unweighted(graph))
     patches = connected_pieces(bare.graph, search_modularity(bare, 1, rng))
     scale = max(1, len(graph.indices) / graph.size / (2 * _N_NEIGHBORS))
     widths = _widths(bare.graph, patches) / scale**2

@@ -44,6 +44,11 @@ def csr_of(matrix: sp.csr_array) -> Csr:
     return as_csr(matrix.indptr, matrix.indices, matrix.data)
 
 
+def unweighted(graph: Csr) -> Csr:
+    """Return the same edges, each of weight 1."""
+    return as_csr(graph.indptr, graph.indices, np.ones(len(graph.indices)), is_even=True)
+
+
 def matrix_of(graph: Csr) -> sp.csr_array:
     """Return a read-only SciPy matrix on the same entries."""
     indptr, indices, weights, _ = graph

@@ -24,7 +24,7 @@ from graphspectral.runtime.seeds import Seed, generator_of
 from graphspectral.runtime.threads import using_threads
 from graphspectral.scores.totals import Totals, part_totals
 
-_MOST_FAINT = 12
+_MOST_FAINT = 12  # as on one machine, where eigenvectors look for fewer faint groups than this
 
 
 def communities(graph: BandedGraph, k: int | None = None, rng: Seed = 0) -> DistributedPartition:

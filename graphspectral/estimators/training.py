@@ -55,9 +55,9 @@ class TrainingRows:
 
     def _moved(self, X: Any) -> Any:
         """Measure from a training row, as dot products lose digits far from the origin."""
-        is_fixed = self.affinity in ("cosine", *PRECOMPUTED) or sp.issparse(X)
         if self.metric != "euclidean":
             return whitened(X, self.metric, self.points)[0]
+        is_fixed = self.affinity in ("cosine", *PRECOMPUTED) or sp.issparse(X)
         return X if is_fixed else X - self.points[0]
 
     def _near(self, X: Any) -> sp.csr_array:
